@@ -1,0 +1,1 @@
+"""Scene files and the lantern script's settings. Installed as `pyshadow.config`."""

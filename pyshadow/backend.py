@@ -1,0 +1,61 @@
+"""What the C core and the reference each provide."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Protocol
+
+from .camera import Camera
+from .frozen import Array
+from .scene import Scene
+from .specs import Lamp
+from .vectors import Vec3
+
+OUTPUTS = ("visibility", "facing", "depth", "normal", "object_id", "triangle_id")
+
+
+class LayerFit(NamedTuple):
+    """`ps_layer` of csrc/pyshadow.h: where one shadow map lies. Lengths are in scene units from `origin`."""
+
+    resolution: int
+    cull: int
+    perspective: bool
+    origin: Vec3
+    right: Vec3
+    down: Vec3
+    forward: Vec3
+    apex: Vec3  # a placed light, along the three axes
+    left: float
+    top: float
+    scale_x: float
+    scale_y: float
+    near: float
+    far: float
+
+
+class Drawing(NamedTuple):
+    rgb: Array
+    outputs: dict[str, Array]  # "visibility" is (lights, H, W)
+    covered: int
+    shadow_pixels: int
+    layers: Sequence[Sequence[Sequence[Any]]]  # the fields of a LayerFit, per layer, per light
+    first_map: Array | None  # the first light's first layer, if it was drawn in full
+
+
+class Counts(NamedTuple):
+    degenerate: int
+    casters: int
+    camera_culled: int
+    light_culled: int
+
+
+class Backend(Protocol):
+    def draw(self, scene: Scene, camera: Camera, lamps: Sequence[Lamp], outputs: Sequence[str]) -> Drawing: ...
+
+    def fit_layers(self, scene: Scene, lamp: Lamp) -> Sequence[Sequence[Any]]:
+        """The layers of a fit that needs no camera."""
+
+    def draw_layer(self, scene: Scene, fit: LayerFit) -> Array: ...
+
+    def count(self, scene: Scene, camera: Camera, fit: LayerFit | None) -> Counts: ...
+
+    def shrink(self, rgb: Array, factor: int) -> Array:
+        """The mean of each `factor` x `factor` square."""

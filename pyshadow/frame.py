@@ -1,0 +1,149 @@
+"""What a render returns."""
+
+import hashlib
+
+import numpy as np
+
+from . import files
+from .backend import Backend, Drawing
+from .camera import Camera
+from .frozen import Array, lazy
+from .layers import Layer
+from .scene import Scene
+
+EMPTY = 65535
+
+
+class LightShadows:
+    """One light's part of a frame. `layers` is empty unless it was drawn with a `ShadowMap`."""
+
+    def __init__(self, layers: tuple[Layer, ...], visibility: Array | None) -> None:
+        self.layers, self._visibility = layers, visibility
+
+    def __repr__(self) -> str:
+        return f"<LightShadows: {len(self.layers)} layers>"
+
+    @property
+    def matrices(self) -> Array:
+        """float64 (layers, 4, 4): each `Layer.matrix`."""
+        return np.array([layer.matrix for layer in self.layers]).reshape(-1, 4, 4)
+
+    @property
+    def visibility(self) -> Array:
+        """float32 (H, W): `Frame.visibility` for this light."""
+        return _asked_for("visibility", self._visibility)
+
+
+class Frame:
+    """A rendered picture, which shows itself in a notebook. In every array, row 0 is the top.
+
+    `rgb` is uint8 (H, W, 3). The other per-pixel arrays exist if `render` was given their names in `outputs`.
+    """
+
+    def __init__(self, backend: Backend, scene: Scene, camera: Camera, drawing: Drawing) -> None:
+        self._backend, self._scene, self._camera, self._drawing = backend, scene, camera, drawing
+        self.rgb = drawing.rgb
+
+    def __repr__(self) -> str:
+        return f"<Frame {self._camera.width} x {self._camera.height}>"
+
+    def _repr_png_(self) -> bytes:
+        return files.png_bytes(self.rgb)
+
+    def save(self, path: files.PathLike) -> None:
+        """Saves `rgb` as a PNG."""
+        files.save_png(path, self.rgb)
+
+    def save_depth_map(self, path: files.PathLike) -> None:
+        """Saves `shadow_map` as a grey PNG: black nearest to the light, white where it is empty."""
+        files.save_png(path, files.depth_picture(self.shadow_map))
+
+    @property
+    def sha256(self) -> str:
+        """The hash of `rgb`'s bytes."""
+        return hashlib.sha256(self.rgb.data).hexdigest()
+
+    @lazy
+    def shadows(self) -> tuple[LightShadows, ...]:
+        """Every light's layers, matrices and visibility."""
+        drawing, found = self._drawing, []
+        visibility = drawing.outputs.get("visibility")
+        for light, fits in enumerate(drawing.layers):
+            layers = tuple(
+                Layer(self._backend, self._scene, fit, None if light or index else drawing.first_map)
+                for index, fit in enumerate(fits)
+            )
+            found.append(LightShadows(layers, None if visibility is None else visibility[light]))
+        return tuple(found)
+
+    @property
+    def shadow_map(self) -> Array:
+        """uint16 (R, R): the first light's first layer. Q16 distance along the light, 65535 where it is empty."""
+        if self._drawing.first_map is not None:
+            return self._drawing.first_map
+        if self._first_layer is None:
+            raise AttributeError("this frame has no shadow_map: draw its first light with shadows=ShadowMap()")
+        return self._first_layer.depth
+
+    @property
+    def _first_layer(self) -> Layer | None:
+        return self.shadows[0].layers[0] if self.shadows and self.shadows[0].layers else None
+
+    @lazy
+    def stats(self) -> dict[str, int]:
+        """Counts of triangles and pixels. Those of the map and of shadow are the first light's."""
+        layer, scene = self._first_layer, self._scene
+        counts = self._backend.count(scene, self._camera, layer and layer.fit)
+        return {
+            "vertices": scene.vertex_count,
+            "triangles": scene.triangle_count,
+            "map_covered": int(np.count_nonzero(layer.depth != EMPTY)) if layer else 0,
+            "map_drawn": counts.casters if layer else 0,
+            "map_culled": counts.light_culled,
+            "map_texels": layer.depth.size if layer else 0,
+            "main_covered": self._drawing.covered,
+            "main_culled": counts.camera_culled,
+            "tris_drawn": scene.triangle_count - counts.degenerate,
+            "dropped": counts.degenerate,
+            "shadow_pixels": self._drawing.shadow_pixels,
+        }
+
+    @property
+    def visibility(self) -> Array:
+        """float32 (H, W), of the first light: 1 lit or background, 0 shadowed or turned away from it."""
+        first: Array = self._output("visibility")[0]
+        return first
+
+    @property
+    def facing(self) -> Array:
+        """bool (H, W): covered by a triangle whose plane faces the first light by a cosine over 0.05."""
+        return self._output("facing")
+
+    @property
+    def depth(self) -> Array:
+        """float32 (H, W): world units along the view axis, inf on the background."""
+        return self._output("depth")
+
+    @property
+    def normal(self) -> Array:
+        """float32 (H, W, 3): the unit shading normal in world axes, on the viewer's side; 0 on the background."""
+        return self._output("normal")
+
+    @property
+    def object_id(self) -> Array:
+        """int32 (H, W): index into `scene.meshes`, -1 on the background."""
+        return self._output("object_id")
+
+    @property
+    def triangle_id(self) -> Array:
+        """int32 (H, W): index into the faces of all meshes, one after another; -1 on the background."""
+        return self._output("triangle_id")
+
+    def _output(self, name: str) -> Array:
+        return _asked_for(name, self._drawing.outputs.get(name))
+
+
+def _asked_for(name: str, array: Array | None) -> Array:
+    if array is None:
+        raise AttributeError(f'{name} was not computed: ask for it with render(..., outputs=("{name}",))')
+    return array

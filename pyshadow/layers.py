@@ -1,0 +1,57 @@
+"""Shadow maps as users see them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from . import files, vectors
+from .backend import Backend, LayerFit
+from .frozen import Array, lazy
+from .scene import Scene
+from .shadows import ONE
+
+
+class Layer:
+    """One shadow map: a cascade, a cube face, or the only one. It unpacks as `depth, matrix`."""
+
+    def __init__(self, backend: Backend, scene: Scene, fit: Sequence[Any], depth: Array | None = None) -> None:
+        self._backend, self._scene = backend, scene
+        self.fit = LayerFit(*fit)
+        if depth is not None:
+            vars(self)["depth"] = depth
+
+    def __repr__(self) -> str:
+        kind = "perspective" if self.fit.perspective else "orthographic"
+        return f"<Layer {self.fit.resolution} x {self.fit.resolution}, {kind}>"
+
+    def __iter__(self) -> Any:
+        return iter((self.depth, self.matrix))
+
+    def __getitem__(self, index: int) -> Array:
+        return (self.depth, self.matrix)[index]
+
+    def _repr_png_(self) -> bytes:
+        return files.png_bytes(files.depth_picture(self.depth))
+
+    @lazy
+    def depth(self) -> Array:
+        """uint16 (R, R): Q16 distance along the light within this layer's range, 65535 where it is empty."""
+        return self._backend.draw_layer(self._scene, self.fit)
+
+    @lazy
+    def matrix(self) -> Array:
+        """float64 (4, 4). With `x, y, d, w = matrix @ (*point, 1)`, compare d with `depth[int(y / w), int(x / w)]`."""
+        fit, unit = self.fit, self._scene.extent.unit
+        x, y, z = (
+            np.array([*axis, -vectors.dot(axis, fit.origin)]) * unit for axis in (fit.right, fit.down, fit.forward)
+        )
+        one = np.array([0.0, 0.0, 0.0, 1.0])
+        w = z - fit.apex[2] * one if fit.perspective else one
+        column = (x - fit.apex[0] * one - fit.left * w) * fit.scale_x
+        row = (y - fit.apex[1] * one - fit.top * w) * fit.scale_y
+        return np.array([column, row, (z - fit.near * one) * (ONE / (fit.far - fit.near)), w])
+
+    def save(self, path: files.PathLike) -> None:
+        """Saves the map as a grey PNG: black nearest to the light, white where it is empty."""
+        files.save_png(path, files.depth_picture(self.depth))

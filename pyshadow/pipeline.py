@@ -1,0 +1,61 @@
+"""From the user's arguments to a frame, on either back end."""
+
+import dataclasses
+from collections.abc import Iterable
+from typing import Any
+
+from . import checks, specs
+from .backend import OUTPUTS, Backend, LayerFit
+from .camera import Camera
+from .frame import Frame
+from .layers import Layer
+from .lights import Light
+from .limits import MAX_ANTIALIAS, MAX_SIZE
+from .scene import Scene
+from .shadows import LightBox, ShadowMap, Shadows, check_shadows
+
+Lights = Light | Iterable[Light]
+Outputs = str | Iterable[str]
+DEFAULT_SHADOWS = ShadowMap()
+
+
+def render_on(
+    backend: Backend, scene: Scene, camera: Camera, lights: Lights, shadows: Shadows, outputs: Outputs, antialias: int
+) -> Frame:
+    checks.instance("scene", scene, Scene)
+    checks.instance("camera", camera, Camera)
+    check_shadows(shadows)
+    lamps = [specs.lamp(scene, light, shadows) for light in specs.light_list(lights)]
+    names = _output_names(outputs, bool(lamps))
+    factor = checks.integer("antialias", antialias, 1, MAX_ANTIALIAS)
+    if factor > 1 and (longest := factor * max(camera.width, camera.height)) > MAX_SIZE:
+        raise ValueError(f"antialias={factor} would draw {longest} pixels on a side; the limit is {MAX_SIZE}")
+    drawing = backend.draw(scene, camera, lamps, names)
+    if factor > 1:  # only colour comes from the larger picture, so that nothing else is blended
+        drawing = drawing._replace(rgb=backend.shrink(backend.draw(scene, camera.enlarged(factor), lamps, ()).rgb, factor))
+    return Frame(backend, scene, camera, drawing)
+
+
+def depth_map_on(
+    backend: Backend, scene: Scene, light: Light, resolution: int, fit: str | LightBox, cull: str, layer: int
+) -> Layer:
+    checks.instance("scene", scene, Scene)
+    if not isinstance(light, Light):
+        raise TypeError(f"light must be a DirectionalLight, SpotLight or PointLight, not {light!r}")
+    if fit == "view":
+        raise ValueError('fit="view" needs a camera: give depth_map "scene" or a LightBox, or read frame.shadow_map')
+    settings = ShadowMap(resolution, fit=fit, cull=cull)
+    fits = backend.fit_layers(scene, specs.lamp(scene, dataclasses.replace(light, shadows="inherit"), settings))
+    chosen = fits[checks.integer("layer", layer, 0, len(fits) - 1)]
+    return Layer(backend, scene, chosen, backend.draw_layer(scene, LayerFit(*chosen)))
+
+
+def _output_names(outputs: Any, has_light: bool) -> tuple[str, ...]:
+    if isinstance(outputs, str):
+        outputs = (outputs,)
+    elif not isinstance(outputs, tuple | Iterable):
+        raise TypeError(f"outputs must be a list of names, not {outputs!r}")
+    names = tuple([checks.choice("outputs", name, OUTPUTS) for name in outputs])
+    if not has_light and ("visibility" in names or "facing" in names):
+        raise ValueError('the outputs "visibility" and "facing" need a light, and lights is empty')
+    return names

@@ -1,0 +1,168 @@
+"""Lights and shadow settings as the plain numbers that both back ends start from."""
+
+from collections.abc import Iterable
+from enum import IntEnum
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from . import sampling, vectors
+from .ground import ground_plane
+from .lights import DirectionalLight, Light, PointLight, shadows_of
+from .limits import MAX_LIGHTS
+from .scene import UP_AXES, Scene
+from .shadows import CULLS, ONE, LightBox, Planar, ShadowMap, Shadows, Traced, Volume
+from .vectors import Vec3
+
+ZERO = (0.0, 0.0, 0.0)
+AUTO = -1
+
+
+class Kind(IntEnum):
+    DIRECTIONAL = 0
+    SPOT = 1
+    POINT = 2
+
+
+class Technique(IntEnum):
+    NONE = 0
+    MAP = 1
+    TRACED = 2
+    VOLUME = 3
+    PLANAR = 4
+
+
+class Fit(IntEnum):
+    VIEW = 0
+    SCENE = 1
+    BOX = 2
+
+
+class Source(NamedTuple):
+    """`ps_source` of csrc/pyshadow.h."""
+
+    kind: Kind
+    vector: Vec3  # the unit direction to a sun, or any other light's position
+    brightness: tuple[int, ...]  # Q16 red, green and blue
+    falloff: float = 0.0
+    axis: Vec3 = ZERO
+    tan_outer: float = 0.0
+    cos_outer: float = 0.0
+    cos_inner: float = 0.0
+
+
+class Settings(NamedTuple):
+    """`ps_settings` of csrc/pyshadow.h."""
+
+    technique: Technique
+    strength: int = ONE
+    resolution: int = 0
+    fit: Fit = Fit.VIEW
+    cascades: int = AUTO
+    cull: int = 0
+    bias: int = AUTO
+    pcf: int = 1
+    slope_bias: float = 0.0
+    normal_offset: float = 0.0
+    seed: int = 0
+    points: bytes = b""  # float64 (N, 3): Poisson taps, or points of the light
+    radius: float = 0.0  # of those points
+    anchor: Vec3 = ZERO  # a light box's centre, or a point of the plane
+    span: Vec3 = ZERO  # a light box's half, near and far, or the plane's normal
+
+
+Lamp = tuple[Source, Settings]
+
+
+def light_list(lights: Any) -> tuple[Light, ...]:
+    """One light or several, as a checked tuple."""
+    if isinstance(lights, Light):
+        return (lights,)
+    found = tuple(lights) if isinstance(lights, Iterable) else (lights,)
+    for light in found:
+        if not isinstance(light, Light):
+            raise TypeError(f"lights must be a DirectionalLight, SpotLight or PointLight, or a list, not {light!r}")
+    if len(found) > MAX_LIGHTS:
+        raise ValueError(f"lights has {len(found)} entries; the limit is {MAX_LIGHTS}")
+    return found
+
+
+def lamp(scene: Scene, light: Light, shadows: Shadows) -> Lamp:
+    """`light` in a frame whose settings are `shadows`. Raises ValueError if the three cannot go together."""
+    shadows = shadows_of(light, shadows)
+    is_sun = isinstance(light, DirectionalLight)
+    if shadows is None:
+        settings = Settings(Technique.NONE)
+    elif isinstance(shadows, ShadowMap):
+        if isinstance(shadows.fit, LightBox) and not is_sun:
+            raise ValueError(f'fit=LightBox needs a DirectionalLight: give a {type(light).__name__} "view" or "scene"')
+        settings = _map_settings(shadows)
+    elif isinstance(shadows, Traced):
+        settings = _traced_settings(shadows, is_sun)
+    elif isinstance(shadows, Volume):
+        settings = _volume_settings(shadows, scene)
+    else:
+        settings = _planar_settings(shadows, scene)
+    known = vars(light)
+    return known.get("source") or known.setdefault("source", _source(light)), settings
+
+
+def q16(value: float) -> int:
+    return round(value * ONE)
+
+
+def _source(light: Light) -> Source:
+    brightness = tuple(q16(light.intensity * (channel / 255)) for channel in light.color)
+    if isinstance(light, DirectionalLight):
+        return Source(Kind.DIRECTIONAL, vectors.direction(light.to_light, ""), brightness)
+    if isinstance(light, PointLight):
+        return Source(Kind.POINT, light.position, brightness, light.falloff or 0.0)
+    axis = vectors.direction(vectors.subtract(light.target, light.position), "")
+    sin, cos = vectors.sin_cos(light.angle)
+    inner = vectors.sin_cos(light.angle * (1 - light.softness))[1]
+    return Source(Kind.SPOT, light.position, brightness, light.falloff or 0.0, axis, sin / cos, cos, inner)
+
+
+@lru_cache(maxsize=256)
+def _map_settings(shadows: ShadowMap) -> Settings:
+    settings = Settings(
+        Technique.MAP,
+        q16(shadows.strength),
+        shadows.resolution,
+        Fit.SCENE if shadows.fit == "scene" else Fit.VIEW,
+        AUTO if isinstance(shadows.cascades, str) else shadows.cascades,
+        CULLS.index(shadows.cull),
+        AUTO if isinstance(shadows.bias, str) else shadows.bias,
+        shadows.pcf,
+        shadows.slope_bias,
+        shadows.normal_offset,
+    )
+    if shadows.filter == "poisson":
+        points = sampling.poisson_disk(shadows.samples)
+        settings = settings._replace(seed=shadows.seed, points=points, radius=shadows.radius)
+    if isinstance(box := shadows.fit, LightBox):
+        settings = settings._replace(fit=Fit.BOX, anchor=box.centre, span=(box.half, box.near, box.far))
+    return settings
+
+
+def _traced_settings(shadows: Traced, is_sun: bool) -> Settings:
+    if is_sun and shadows.light_size >= 180:
+        raise ValueError(f"light_size is a directional light's width in degrees, below 180, not {shadows.light_size}")
+    radius = vectors.tan(shadows.light_size / 2) if is_sun else shadows.light_size / 2
+    points = sampling.light_points(shadows.samples if radius else 1)
+    return Settings(Technique.TRACED, q16(shadows.strength), points=points, radius=radius)
+
+
+def _volume_settings(shadows: Volume, scene: Scene) -> Settings:
+    for index, mesh in enumerate(scene.meshes):
+        if mesh.cast_shadow and mesh.least_opaque_alpha:
+            raise ValueError(
+                f"Volume() cannot draw meshes[{index}], {mesh}: its texture has alpha cut-outs, and a volume follows "
+                "a triangle's edges, not its holes. Use ShadowMap() or Traced()"
+            )
+    return Settings(Technique.VOLUME, q16(shadows.strength))
+
+
+def _planar_settings(shadows: Planar, scene: Scene) -> Settings:
+    normal = shadows.normal and vectors.direction(shadows.normal, "")
+    point, normal = (shadows.point, normal or UP_AXES[scene.up]) if shadows.point else ground_plane(scene, normal)
+    return Settings(Technique.PLANAR, q16(shadows.strength), anchor=point, span=normal)

@@ -1,0 +1,42 @@
+"""Base-colour textures and their mip chains."""
+
+from typing import Any
+
+import numpy as np
+
+from . import checks
+from .frozen import Array, Frozen, lazy, read_only
+from .limits import MAX_SIZE
+
+WRAPS = ("repeat", "clamp", "mirror")
+
+
+class Texture(Frozen):
+    """An image to wrap around meshes. Share one between meshes, and it is stored once.
+
+    image: a Pillow image, or an (H, W, 3) or (H, W, 4) array from 0 to 255 whose row 0 is the top.
+    wrap: what lies beyond uv 0 to 1: "repeat", "clamp" or "mirror".
+    """
+
+    image: Array
+    wrap: str
+
+    def __init__(self, image: Any, wrap: str = "repeat") -> None:
+        pixels = image.convert("RGBA") if hasattr(image, "convert") else image
+        pixels = checks.colors("texture", pixels, (None, None, 3), (None, None, 4))
+        height, width, channels = pixels.shape
+        if not (0 < width <= MAX_SIZE and 0 < height <= MAX_SIZE):
+            raise ValueError(f"texture must be 1 to {MAX_SIZE} pixels on each side, not {width} x {height}")
+        if channels == 3:
+            pixels = np.dstack([pixels, np.full((height, width), 255, np.uint8)])
+        vars(self).update(image=read_only(pixels), wrap=checks.choice("wrap", wrap, WRAPS))
+
+    def __repr__(self) -> str:
+        return f"<Texture {self.image.shape[1]} x {self.image.shape[0]}, {self.wrap}>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"image": self.image, "wrap": self.wrap}
+
+    @lazy
+    def least_alpha(self) -> int:
+        return int(self.image[..., 3].min())

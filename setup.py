@@ -1,0 +1,58 @@
+"""Builds the C core. Everything else about the package is in pyproject.toml."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from setuptools import Extension, find_packages, setup
+from setuptools.command.build_ext import build_ext
+from setuptools.errors import CompileError
+
+NEEDS = "pyshadow needs GCC 9+ or Clang 10+ and POSIX threads on a 64-bit little-endian CPU (on Windows, use WSL)"
+FLAGS = Path("csrc/compile_flags.txt").read_text().split()
+
+
+class BuildCore(build_ext):
+    def build_extensions(self) -> None:
+        self.check_compiler()
+        compile_files = self.compiler.compile
+
+        def compile_in_parallel(sources: list[str], **options: object) -> list[str]:
+            with ThreadPoolExecutor(os.cpu_count()) as pool:
+                return list(pool.map(lambda source: compile_files([source], **options)[0], sources))
+
+        self.compiler.compile = compile_in_parallel
+        super().build_extensions()
+
+    def check_compiler(self) -> None:
+        if self.compiler.compiler_type != "unix":
+            raise SystemExit(NEEDS)
+        with TemporaryDirectory() as folder:
+            try:
+                self.compiler.compile(["csrc/requirements.c"], output_dir=folder, extra_postargs=FLAGS)
+            except CompileError:
+                raise SystemExit(NEEDS) from None
+
+
+def files(pattern: str) -> list[str]:
+    return sorted(path.as_posix() for path in Path("csrc").rglob(pattern))
+
+
+core = Extension(
+    "pyshadow._core",
+    sources=files("*.c"),
+    depends=files("*.h"),
+    include_dirs=[np.get_include()],
+    # CFLAGS comes last only for the optimisation level: nothing may switch contraction or fast-math back on.
+    extra_compile_args=["-O3", *(flag for flag in os.environ.get("CFLAGS", "").split() if flag[:2] == "-O"), *FLAGS],
+    extra_link_args=["-pthread"],
+    libraries=["m"],
+)
+
+setup(
+    packages=[*find_packages(include=["pyshadow*"]), "pyshadow.config"],
+    ext_modules=[core],
+    cmdclass={"build_ext": BuildCore},
+)
