@@ -1,0 +1,190 @@
+"""The part of glTF 2.0 that a still picture needs, declared for msgspec to parse and check."""
+
+# Structs inherit `frozen`, which mypy does not know.
+# mypy: disable-error-code="misc"
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct, field
+
+Index = Annotated[int, Meta(ge=0)]
+Count = Annotated[int, Meta(ge=1)]
+Vec2 = tuple[float, float]
+Vec3 = tuple[float, float, float]
+Vec4 = tuple[float, float, float, float]
+ComponentType = Literal[5120, 5121, 5122, 5123, 5125, 5126]
+
+
+class _Object(Struct, rename="camel", frozen=True):
+    pass
+
+
+class Buffer(_Object):
+    byte_length: Index
+    uri: str | None = None
+
+
+class BufferView(_Object):
+    buffer: Index
+    byte_length: Index
+    byte_offset: Index = 0
+    byte_stride: Index = 0
+
+
+class SparseIndices(_Object):
+    buffer_view: Index
+    component_type: Literal[5121, 5123, 5125]
+    byte_offset: Index = 0
+
+
+class SparseValues(_Object):
+    buffer_view: Index
+    byte_offset: Index = 0
+
+
+class Sparse(_Object):
+    count: Count
+    indices: SparseIndices
+    values: SparseValues
+
+
+class Accessor(_Object):
+    component_type: ComponentType
+    count: Index
+    type: str
+    buffer_view: Index | None = None
+    byte_offset: Index = 0
+    normalized: bool = False
+    sparse: Sparse | None = None
+
+
+class Image(_Object):
+    uri: str | None = None
+    buffer_view: Index | None = None
+    name: str | None = None
+
+
+class Sampler(_Object):
+    wrap_s: int = 10497
+    wrap_t: int = 10497
+
+
+class ImageSource(_Object):
+    source: Index | None = None
+
+
+class TextureExtensions(_Object):
+    webp: ImageSource = field(name="EXT_texture_webp", default=ImageSource())
+    basis: ImageSource = field(name="KHR_texture_basisu", default=ImageSource())
+
+
+class Texture(_Object):
+    source: Index | None = None
+    sampler: Index | None = None
+    extensions: TextureExtensions = TextureExtensions()
+
+
+class UvTransform(_Object):
+    offset: Vec2 = (0.0, 0.0)
+    rotation: float = 0.0
+    scale: Vec2 = (1.0, 1.0)
+    tex_coord: Index | None = None
+
+
+class TextureUseExtensions(_Object):
+    transform: UvTransform = field(name="KHR_texture_transform", default=UvTransform())
+
+
+class TextureUse(_Object):
+    index: Index
+    tex_coord: Index = 0
+    extensions: TextureUseExtensions = TextureUseExtensions()
+
+
+class MetallicRoughness(_Object):
+    factor: Vec4 = field(name="baseColorFactor", default=(1.0, 1.0, 1.0, 1.0))
+    texture: TextureUse | None = field(name="baseColorTexture", default=None)
+
+
+class SpecularGlossiness(_Object):
+    factor: Vec4 = field(name="diffuseFactor", default=(1.0, 1.0, 1.0, 1.0))
+    texture: TextureUse | None = field(name="diffuseTexture", default=None)
+
+
+class MaterialExtensions(_Object):
+    glossy: SpecularGlossiness | None = field(name="KHR_materials_pbrSpecularGlossiness", default=None)
+
+
+class Material(_Object):
+    pbr_metallic_roughness: MetallicRoughness = MetallicRoughness()
+    alpha_mode: str = "OPAQUE"
+    alpha_cutoff: float = 0.5
+    extensions: MaterialExtensions = MaterialExtensions()
+
+
+class Primitive(_Object):
+    attributes: dict[str, Index]
+    indices: Index | None = None
+    material: Index | None = None
+    mode: int = 4
+    targets: tuple[dict[str, Index], ...] = ()
+
+
+class Mesh(_Object):
+    primitives: tuple[Primitive, ...] = ()
+    weights: tuple[float, ...] = ()
+    name: str | None = None
+
+
+class Instancing(_Object):
+    attributes: dict[str, Index]
+
+
+class NodeExtensions(_Object):
+    instancing: Instancing | None = field(name="EXT_mesh_gpu_instancing", default=None)
+
+
+class Node(_Object):
+    children: tuple[Index, ...] = ()
+    mesh: Index | None = None
+    skin: Index | None = None
+    matrix: Annotated[tuple[float, ...], Meta(min_length=16, max_length=16)] | None = None
+    translation: Vec3 = (0.0, 0.0, 0.0)
+    rotation: Vec4 = (0.0, 0.0, 0.0, 1.0)
+    scale: Vec3 = (1.0, 1.0, 1.0)
+    extensions: NodeExtensions = NodeExtensions()
+
+
+class Skin(_Object):
+    joints: tuple[Index, ...]
+    inverse_bind_matrices: Index | None = None
+
+
+class Scene(_Object):
+    nodes: tuple[Index, ...] = ()
+
+
+class Asset(_Object):
+    version: str | float = "2.0"
+
+
+class Requirements(_Object):
+    """Read first, since the rest of a file may mean something else."""
+
+    asset: Asset
+    extensions_required: tuple[str, ...] = ()
+
+
+class Document(_Object):
+    buffers: tuple[Buffer, ...] = ()
+    buffer_views: tuple[BufferView, ...] = ()
+    accessors: tuple[Accessor, ...] = ()
+    images: tuple[Image, ...] = ()
+    samplers: tuple[Sampler, ...] = ()
+    textures: tuple[Texture, ...] = ()
+    materials: tuple[Material, ...] = ()
+    meshes: tuple[Mesh, ...] = ()
+    skins: tuple[Skin, ...] = ()
+    nodes: tuple[Node, ...] = ()
+    scenes: tuple[Scene, ...] = ()
+    scene: Index = 0

@@ -1,0 +1,57 @@
+"""STL, binary and text, parsed by trimesh."""
+
+import io
+import re
+from typing import Any
+
+import numpy as np
+from trimesh.exchange.stl import load_stl_ascii, load_stl_binary
+
+from ..mesh import Mesh
+from .attributes import from_fractions
+from .companions import Companions
+from .text import decode_text
+
+_HEADER_BYTES, _TRIANGLE_BYTES = 84, 50
+
+
+def read(data: bytes, companions: Companions) -> list[Mesh]:
+    """One mesh for each solid. Facet normals are ignored, since the winding says the same."""
+    count = int.from_bytes(data[80:_HEADER_BYTES], "little")
+    size = _HEADER_BYTES + count * _TRIANGLE_BYTES
+    # A binary header may start with "solid" too, so the length decides first.
+    if len(data) != size and re.search(rb"(?is)solid.*[\r\n]\s*(facet|endsolid)", data[:1024].replace(b"\0", b"")):
+        return _read_text(decode_text(data).rstrip("\x1a\0 \t\n"))
+    if len(data) < size:
+        raise ValueError(f"the file is truncated or not STL: its header calls for {size} bytes, and it has {len(data)}")
+    if len(data) >= size + _TRIANGLE_BYTES and data[size:].strip(b"\0"):
+        raise ValueError(f"the file is damaged: its header counts {count} triangles, but it holds more")
+    if not count:
+        return []
+    solid = load_stl_binary(io.BytesIO(data[:size]))
+    return [Mesh(solid["vertices"], solid["faces"], face_color=_colors(data[:80], solid))]
+
+
+def _read_text(text: str) -> list[Mesh]:
+    if "endsolid" not in text[text.rfind("\n") :].lower():
+        raise ValueError("the file is truncated: it does not end with 'endsolid'")
+    text, facets = re.subn(r"(?i)facet\s+normal.*", "", text)  # often not numbers, and slow to parse
+    problem = "a facet does not hold three vertices of three numbers, written with decimal points"
+    try:
+        loaded = load_stl_ascii(io.BytesIO(text.encode()))
+    except ValueError as error:
+        raise ValueError(problem) from error
+    solids = loaded.get("geometry", {"": loaded}).values()
+    if sum(len(solid["faces"]) for solid in solids) < facets:
+        raise ValueError(problem)
+    return [Mesh(solid["vertices"], solid["faces"], name=solid["metadata"].get("name", "")) for solid in solids]
+
+
+def _colors(header: bytes, solid: dict[str, Any]) -> Any:
+    """Materialise's convention: five bits a channel, red lowest; the top bit asks for the header's colour."""
+    default = re.search(rb"(?s)COLOR=(...)", header)
+    if default is None:
+        return None
+    packed = solid["face_attributes"]["stl"][:, None]
+    colors = np.where(packed >> 15, list(default[1]), from_fractions((packed >> np.array([0, 5, 10]) & 31) / 31))
+    return colors if colors.any() else None  # all zero: the exporter wrote the header and no colours

@@ -1,0 +1,138 @@
+import numpy as np
+import pytest
+from model_files import BLUE, GREEN, RED, SQUARE, areas, load, load_with_warning, obj, png, triangles
+
+CORNERS = obj(SQUARE, [])
+TEXTURED = b"mtllib a.mtl\n" + CORNERS + b"vt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nusemtl skin\nf 1/1 2/2 3/3 4/4\n"
+
+
+def test_relative_indices_count_back_from_each_face(tmp_path):
+    text = b"v 0 0 0\nv 1 0 0\nv 0 1 0\nf\t-3\t-2\t-1\ng second\nv 0 0 5\nv 2 0 5\nv 0 2 5\nf -3 -2 -1\nv 9 9 9\n"
+    scene = load(tmp_path / "a.obj", text)
+    assert areas(scene).tolist() == [0.5, 2]
+    assert scene.bounds.tolist() == [[0, 0, 0], [2, 2, 5]]
+    assert scene.meshes[1].name == "second"
+
+
+def test_continued_lines_and_comments(tmp_path):
+    text = b"# from C:\\models\\\nv 0 0 \\\r\n 0\nv 1 0 0 # right\nv 1 1 0 1.0\nv 0 1 0\nf 1 2 \\\n3 4 # top\nl 1 2\n"
+    expected = load(tmp_path / "a.obj", obj(SQUARE, [range(4)]))
+    np.testing.assert_array_equal(triangles(load(tmp_path / "a.obj", text)), triangles(expected))
+
+
+def test_a_polygon_of_over_255_corners(tmp_path):
+    angles = np.arange(300) * 2 * np.pi / 300
+    disc = load(tmp_path / "a.obj", obj(np.c_[np.cos(angles), np.sin(angles), 0 * angles], [range(300)]))
+    assert areas(disc).sum() == pytest.approx(150 * np.sin(2 * np.pi / 300))
+
+
+@pytest.mark.parametrize("full", [1, 255])
+def test_vertex_colours(tmp_path, full):
+    text = f"v 0 0 0 {full} 0 0\nv 1 0 0 0 {full} 0\nv 0 1 0 0 0 {full}\nf 1 2 3\n"
+    assert load(tmp_path / "a.obj", text.encode()).meshes[0].shape.vertex_color.tolist() == [RED, GREEN, BLUE]
+
+
+def test_a_vertex_with_two_normals_keeps_both(tmp_path):
+    (mesh,) = load(tmp_path / "a.obj", CORNERS + b"vn 0 0 1\nvn 0 1 0\nf 1//1 2//1 3//1\nf 1//2 3//2 4//2\n").meshes
+    assert mesh.shape.normals[mesh.faces].tolist() == [[[0, 0, 1]] * 3, [[0, 1, 0]] * 3]
+
+
+def test_zero_normals_are_worked_out_anew(tmp_path):
+    assert load(tmp_path / "a.obj", CORNERS + b"vn 0 0 0\nf 1//1 2//1 3//1\n").meshes[0].shape.normals is None
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16"])
+def test_material_names_with_spaces_and_accents(tmp_path, encoding):
+    colors = {"bois foncé": RED, "bois clair": GREEN, "bois": BLUE, "Material #1": RED, "Material #2": GREEN}
+    library = "".join(
+        f"newmtl {name}\r\n\tKd {r // 255} {g // 255} {b // 255}\r\n" for name, (r, g, b) in colors.items()
+    )
+    (tmp_path / "mes matériaux.mtl").write_bytes(library.encode(encoding))
+    text = "mtllib mes matériaux.mtl\n" + CORNERS.decode() + "".join(f"usemtl {name} \nf 1 2 3\n" for name in colors)
+    assert [list(mesh.color) for mesh in load(tmp_path / "a.obj", text.encode(encoding)).meshes] == [*colors.values()]
+
+
+def test_material_statements_from_two_libraries(tmp_path):
+    (tmp_path / "a.mtl").write_text("newmtl grey\nKd 0.2\nnewmtl bare\n")
+    (tmp_path / "b.mtl").write_text("newmtl shiny\nKd 0 0 0 # black\nKs 1 0 0\nNs 50\nillum 2\n")
+    faces = b"usemtl grey # dark\nf 1 2 3\nusemtl bare\nf 1 2 3\nusemtl shiny\nf 1 2 3\n"
+    grey, bare, shiny = load(tmp_path / "a.obj", b"mtllib a.mtl b.mtl\n" + CORNERS + faces).meshes
+    assert (grey.color, bare.color, shiny.color) == ((51, 51, 51), (204, 204, 204), (0, 0, 0))
+    assert (grey.specular, shiny.specular, shiny.shininess) == ((0, 0, 0), (255, 0, 0), 50)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "maps/écorce 1.png",
+        "maps\\écorce 1.png",
+        "C:\\Users\\me\\Maps\\ÉCORCE 1.PNG",
+        '"./maps/e\u0301corce 1.png"',
+        "-bm 0.5 -clamp off maps/écorce 1.png # bark",
+    ],
+)
+def test_texture_paths_as_exporters_write_them(tmp_path, name):
+    (tmp_path / "maps").mkdir()
+    (tmp_path / "maps" / "écorce 1.png").write_bytes(png([[RED, GREEN]]))
+    (tmp_path / "a.mtl").write_text(f"newmtl skin\nKd 0 0 0\nmap_Kd {name}\n", encoding="utf-8")
+    (mesh,) = load(tmp_path / "a.obj", TEXTURED).meshes
+    assert mesh.texture.image[0, :, :3].tolist() == [RED, GREEN]
+    assert mesh.color == (255, 255, 255)
+    np.testing.assert_array_equal(mesh.shape.uv, mesh.vertices[:, :2])
+
+
+def test_texture_options_and_a_separate_alpha_map(tmp_path):
+    (tmp_path / "a.png").write_bytes(png([[RED, GREEN]]))
+    (tmp_path / "mask.png").write_bytes(png([[0, 255]]))
+    (tmp_path / "a.mtl").write_text("newmtl skin\nmap_Kd -s 2 3 1 -o 0.5 0 0 -clamp on a.png\nmap_d mask.png\n")
+    (mesh,) = load(tmp_path / "a.obj", TEXTURED).meshes
+    assert mesh.texture.image[0].tolist() == [[*RED, 0], [*GREEN, 255]]
+    assert mesh.texture.wrap == "clamp"
+    np.testing.assert_array_equal(mesh.shape.uv, mesh.vertices[:, :2] * (2, 3) + (0.5, 0))
+
+
+@pytest.mark.parametrize(
+    ("library", "named"),
+    [
+        (None, "'a.mtl' was not found"),
+        ("newmtl other\n", "'a.mtl' has no material 'skin'"),
+        ("newmtl skin\nmap_Kd gone.png\nnewmtl second\nmap_Kd gone.png\n", "'gone.png' was not found"),
+        ("newmtl skin\nmap_Kd a.mtl\n", "'a.mtl' is not an image"),
+        ("newmtl skin\nmap_Kd " + "long" * 100 + "\n", "longlong' was not found"),
+        ("newmtl skin\nKd 0,5 0,5 1\n", "decimal points"),
+    ],
+)
+def test_a_missing_material_or_texture_gives_the_geometry_and_one_warning(tmp_path, library, named):
+    if library:
+        (tmp_path / "a.mtl").write_text(library)
+    scene, warning = load_with_warning(tmp_path / "a.obj", TEXTURED)
+    assert named in warning and "a.obj" in warning
+    assert (areas(scene).sum(), scene.meshes[0].color) == (1, (204, 204, 204))
+
+
+@pytest.mark.parametrize(
+    ("ending", "cause"),
+    [
+        (b"v 0,5 1 2\n", "decimal point"),
+        (b"v 1 2\n", "three numbers"),
+        (b"v 1 nan 2\n", "three numbers"),
+        (b"f 1 2 x\n", "whole-number"),
+        (b"f 0 1 2\n", "not valid OBJ"),
+        (b"f -9 1 2\n", "not valid OBJ"),
+        (b"surf 0 1 0 1 1 2 3 4\n", "free-form"),
+        (b"f 1 2", "truncated"),
+        (b"f 1/1 2/2 3", "truncated"),
+        (b"v 1 2 3.1", "truncated"),
+        (b"\0" * 100, "binary data"),
+    ],
+)
+def test_lines_that_would_be_misread_are_refused(tmp_path, ending, cause):
+    with pytest.raises(ValueError, match=cause):
+        load(tmp_path / "a.obj", obj(SQUARE, [range(4)]) + ending)
+
+
+def test_a_cut_that_leaves_a_whole_looking_face_is_refused(tmp_path):
+    whole = obj(np.random.default_rng(0).random((300, 3)), np.arange(300).reshape(-1, 3))
+    assert load(tmp_path / "a.obj", whole.rstrip()).triangle_count == 100
+    with pytest.raises(ValueError, match="truncated"):
+        load(tmp_path / "a.obj", whole[: whole.index(b"f 151 152 153") + len(b"f 151 152 15")])
