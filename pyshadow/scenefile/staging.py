@@ -1,0 +1,88 @@
+"""The `Setup` value, and the ground, camera and sun that show a bare model well."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..camera import Camera
+from ..frame import Frame
+from ..frozen import Array
+from ..lights import DirectionalLight, Light
+from ..loading import read_model
+from ..pipeline import DEFAULT_SHADOWS
+from ..primitives import box, builtin_scene, plane
+from ..rendering import render
+from ..scene import Scene
+from ..shadows import Planar, ShadowMap, Shadows, Traced, Volume
+
+DEFAULT_SIZE = (1280, 720)
+TECHNIQUES: dict[str, Any] = {"map": ShadowMap, "traced": Traced, "volume": Volume, "planar": Planar}
+# From the viewer's left, so that the faces in view are lit and the shadow falls in the open.
+SUNS = {"y": DirectionalLight((-0.75, 1.25, 0.75)), "z": DirectionalLight((-0.75, -0.75, 1.25))}
+BACKGROUND = (28, 32, 42)
+GROUND_COLOR = (176, 186, 198)
+
+
+@dataclass(frozen=True)
+class Setup:
+    """The arguments of one picture.
+
+    sweep: a scene file's axes, for `ps.sweep(..., **setup.sweep)`; empty if it has none.
+    files: every file that it came from, models and textures included.
+    """
+
+    scene: Scene
+    camera: Camera
+    lights: tuple[Light, ...]
+    shadows: Shadows = DEFAULT_SHADOWS
+    antialias: int = 1
+    sweep: dict[str, tuple[Any, ...]] = field(default_factory=dict)
+    files: tuple[Path, ...] = ()
+
+    def render(self, **options: Any) -> Frame:
+        """Draws it. `options` are those of `ps.render`, and take the place of the setup's own."""
+        options = {"shadows": self.shadows, "antialias": self.antialias, **options}
+        return render(self.scene, self.camera, self.lights, **options)
+
+
+def stage_builtin(size: tuple[int, int]) -> Setup:
+    camera = Camera.look_at((0, 4, 7), (0, 0, 0), width=size[0], height=size[1])
+    return Setup(builtin_scene(), camera, (DirectionalLight((-1, 1, 1)),))
+
+
+def stage_model(path: Path, size: tuple[int, int], up: str, ground: bool) -> Setup:
+    model = read_model(path)
+    scene = Scene(model.meshes, background=BACKGROUND, up=up)
+    camera = frame_subject(scene, ground, width=size[0], height=size[1])
+    return Setup(on_ground(scene) if ground else scene, camera, (SUNS[up],), files=model.files)
+
+
+def frame_subject(subject: Scene, ground: bool, **camera_options: Any) -> Camera:
+    """A view of `subject`, with room for most of its shadow if it is to stand on a ground."""
+    if ground:
+        low, high = _with_shadow(subject, 0.5)
+        subject = Scene(box(np.maximum(high - low, 1e-29), (low + high) / 2), up=subject.up)
+    return Camera.framing(subject, **camera_options)
+
+
+def on_ground(subject: Scene) -> Scene:
+    """`subject` and, as its last mesh, a ground that holds all of its shadow."""
+    axis = "xyz".index(subject.up)
+    low, high = _with_shadow(subject, 1.0)
+    extent = float((high - low).max()) or 1.0
+    centre = (low + high) / 2
+    centre[axis] = low[axis] - extent / 2000  # clear of a model's own floor, which would flicker through
+    ground = plane(1.6 * extent, centre, up=subject.up, color=GROUND_COLOR, name="ground")
+    return Scene([*subject.meshes, ground], ambient=subject.ambient, background=subject.background, up=subject.up)
+
+
+def _with_shadow(subject: Scene, share: float) -> tuple[Array, Array]:
+    """The subject's bounds, stretched over a share of the longest shadow that it could cast."""
+    axis = "xyz".index(subject.up)
+    low, high = subject.bounds
+    to_light = np.array(SUNS[subject.up].to_light)
+    reach = -to_light / to_light[axis] * (high - low)[axis] * share
+    reach[axis] = 0
+    return np.minimum(low, low + reach), np.maximum(high, high + reach)

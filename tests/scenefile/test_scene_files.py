@@ -1,0 +1,187 @@
+import json
+from importlib import resources
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import pyshadow as ps
+
+TRIANGLE = "v 0 0 0 1 0 0\nv 1 0 0 1 0 0\nv 0 2 0 1 0 0\nf 1 2 3\n"
+EXAMPLES = ("still_life.json", "three_lights.json", "bias_sweep.json")
+K = [[50, 0, 32], [0, 50, 24], [0, 0, 1]]
+
+
+@pytest.fixture
+def read(tmp_path):
+    """Loads a scene file that has these keys, and by default one box."""
+
+    def read(options=None, **keys):
+        (tmp_path / "scene.json").write_text(json.dumps({"format_version": 1, "objects": [{"type": "box"}]} | keys))
+        return ps.load_setup(tmp_path / "scene.json", **options or {})
+
+    (tmp_path / "models").mkdir()
+    (tmp_path / "models" / "a.obj").write_text(TRIANGLE)
+    return read
+
+
+def test_defaults(read):
+    setup = read()
+    assert (setup.scene.triangle_count, setup.camera.width, setup.camera.height) == (12, 1280, 720)
+    assert (setup.shadows, setup.antialias, setup.sweep, len(setup.lights)) == (ps.ShadowMap(), 1, {}, 1)
+
+
+def test_every_kind_of_light_and_shadow(read):
+    box = {"centre": [0, 1, 0], "half": 2, "near": -3, "far": 4}
+    setup = read(
+        lights=[
+            {"to_light": [1, 2, 3], "intensity": 0.5, "color": [1, 2, 3], "shadows": None},
+            {"type": "spot", "position": [0, 5, 0], "target": [0, 0, 0], "angle": 20, "shadows": {"type": "volume"}},
+            {"type": "point", "position": [1, 1, 1], "falloff": 2, "shadows": {"type": "traced", "light_size": 1}},
+            {"to_light": [0, 1, 0], "shadows": {"type": "planar", "point": [0, 0, 0]}},
+        ],
+        shadows={"resolution": 512, "bias": 64, "fit": box},
+        sweep={"bias": ["auto", 0], "fit": ["scene", box]},
+    )
+    assert setup.lights == (
+        ps.DirectionalLight((1, 2, 3), 0.5, (1, 2, 3), shadows=None),
+        ps.SpotLight((0, 5, 0), (0, 0, 0), 20, shadows=ps.Volume()),
+        ps.PointLight((1, 1, 1), falloff=2, shadows=ps.Traced(light_size=1)),
+        ps.DirectionalLight((0, 1, 0), shadows=ps.Planar((0, 0, 0))),
+    )
+    assert setup.shadows == ps.ShadowMap(512, 64, fit=ps.LightBox(**box))
+    assert setup.sweep == {"bias": ("auto", 0), "fit": ("scene", ps.LightBox(**box))}
+
+
+def test_every_kind_of_camera(read):
+    pose, size = {"eye": [1, 2, 3], "target": [0, 0, 0]}, {"width": 64, "height": 48}
+    cameras = {
+        ps.Camera.look_at(**pose, fov_y=30, far=9, **size): pose | {"fov_y": 30, "far": 9},
+        ps.Camera.orthographic(**pose, extent=3, **size): pose | {"type": "orthographic", "extent": 3},
+        ps.Camera.framing(ps.Scene(ps.primitives.box()), **size): {"type": "framing"},
+        ps.Camera.from_intrinsics(K, np.eye(4), **size): {
+            "type": "intrinsics",
+            "K": K,
+            "world_to_camera": np.eye(4).tolist(),
+        },
+    }
+    for expected, camera in cameras.items():
+        assert read(camera=camera, size=[64, 48]).camera == expected
+
+
+def test_z_up_turns_the_plane_the_camera_and_the_sun(read):
+    setup = read(up="z", objects=[{"type": "plane", "size": [2, 4]}], camera={"eye": [0, -5, 0], "target": [0, 0, 0]})
+    assert setup.scene.bounds.tolist() == [[-1, -2, 0], [1, 2, 0]]
+    assert setup.camera.down == (0, 0, -1)
+    assert np.argmax(setup.lights[0].to_light) == 2
+
+
+def test_an_object_is_scaled_then_turned_about_x_y_z_then_moved(read):
+    placed = {"path": "models\\a.obj", "scale": [3, 1, 1], "rotate": [90, 0, 90], "translate": [0, 0, 10]}
+    (mesh,) = read(objects=[placed]).scene.meshes
+    np.testing.assert_allclose(mesh.world_vertices(), [[0, 0, 10], [0, 3, 10], [0, 0, 12]], atol=1e-12)
+
+
+def test_a_model_named_twice_is_shared_and_can_be_restyled(read, tmp_path):
+    looks = [{}, {"translate": [1, 0, 0]}, {"cast_shadow": False}, {"color": [1, 2, 3]}]
+    setup = read(objects=[{"path": "models/a.obj"} | look for look in looks])
+    plain, moved, shadowless, painted = setup.scene.meshes
+    assert plain.shape is moved.shape
+    assert not shadowless.cast_shadow and shadowless.shape.vertex_color[0].tolist() == [255, 0, 0]
+    assert (painted.color, painted.shape.vertex_color) == ((1, 2, 3), None)
+    assert setup.files == (tmp_path / "scene.json", tmp_path / "models" / "a.obj")
+
+
+def test_a_textured_plane(read, tmp_path):
+    objects = [{"type": "plane", "texture": "floor.png"}]
+    with pytest.warns(UserWarning, match=r"floor\.png"):
+        assert read(objects=objects).scene.triangle_count == 2
+    Image.new("RGB", (1, 1), "red").save(tmp_path / "floor.png")
+    assert read(objects=objects).scene.meshes[0].texture.image.tolist() == [[[255, 0, 0, 255]]]
+
+
+def test_arguments_take_the_place_of_the_files_own(read):
+    setup = read({"size": (30, 20), "up": "z", "ground": False}, size=[64.0, 48.0], up="y", ground=True)
+    assert (setup.camera.width, setup.scene.up, len(setup.scene.meshes)) == (30, "z", 1)
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"ligths": []}, "unknown key 'ligths'; did you mean 'lights'?"),
+        ({"UP": "z"}, "unknown key 'UP'; did you mean 'up'?"),
+        ({"format_version": 2, "new": 1}, "format_version is 2"),
+        ({"ambient": "dim"}, "ambient: expected float, got str"),
+        ({"ambient": float("nan")}, "ambient must be"),
+        ({"ambient": 10**400}, "ambient"),
+        ({"up": "x"}, "up must be one of"),
+        ({"size": [0, 10]}, "size[0]"),
+        (
+            {"objects": [{"type": "box", "center": [0, 0, 0]}]},
+            "objects[0]: unknown key 'center'; did you mean 'centre'",
+        ),
+        ({"objects": [{"type": "box"}, {"type": "shpere"}]}, "did you mean 'sphere'?"),
+        ({"objects": [{"pth": "a.obj"}]}, "objects[0]: unknown key 'pth'; did you mean 'path'?"),
+        ({"objects": [{"tpye": "box"}]}, "objects[0]: unknown key 'tpye'; did you mean 'type'?"),
+        ({"objects": [{"radius": 1}]}, "objects[0]: the key 'type' is missing"),
+        ({"objects": [{"type": "box", "color": [1, 0, 0]}]}, "objects[0]: color runs from 0 to 255"),
+        ({"objects": [{"path": "gone.obj"}]}, "gone.obj does not exist"),
+        ({"lights": [{"to_light": [0, 0, 0]}]}, "lights[0]: to_light must not be zero"),
+        ({"lights": [{"type": "spot", "position": [0, 1, 0]}]}, "lights[0]: the key 'target' is missing"),
+        ({"camera": {"eye": [0, 1], "target": [0, 0, 0]}}, "camera: eye: expected array of length 3"),
+        ({"camera": {"type": "intrinsics", "K": K, "world_to_camera": np.eye(4).tolist()}}, "one picture size"),
+        ({"shadows": {"bias": 0.005}}, "use bias=328"),
+        ({"shadows": {"resoluton": 64}}, "shadows: unknown key 'resoluton'; did you mean 'resolution'?"),
+        ({"sweep": {"bais": [0]}}, "sweep: unknown key 'bais'; did you mean 'bias'?"),
+        ({"sweep": {"bias": []}}, "sweep: bias: expected array of length >= 1"),
+        ({"shadows": None, "sweep": {"bias": [0]}}, "nothing to sweep"),
+    ],
+)
+def test_an_error_names_the_file_the_key_and_the_near_miss(read, keys, message):
+    with pytest.raises(ValueError, match=r"scene\.json") as caught:
+        read(**keys)
+    assert message in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "not valid JSON"),
+        ("[]", "expected object"),
+        ('{"objects": []}', "'format_version' is missing"),
+        ('{"format_version": 1,\n "objects": [}', "line 2, column 14"),
+        ('{"format_version": 1, "objects": [], "up": "y", "up": "z"}', "'up' is given 2 times"),
+        pytest.param("[" * 200_000, "nested too deeply", id="deep"),
+    ],
+)
+def test_broken_json(tmp_path, text, message):
+    (tmp_path / "scene.json").write_text(text)
+    with pytest.raises(ValueError, match=message):
+        ps.load_setup(tmp_path / "scene.json")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_file_saved_on_windows(tmp_path, encoding):
+    (tmp_path / "modèle.obj").write_text(TRIANGLE)
+    text = '{\r\n\t"format_version": 1,\r\n\t"objects": [{"path": "modèle.obj"}]\r\n}'
+    (tmp_path / "SCENE.JSON").write_bytes(text.encode(encoding))
+    assert ps.load_setup(tmp_path / "SCENE.JSON").scene.triangle_count == 1
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_the_shipped_examples_draw_shadows(name):
+    with resources.as_file(resources.files("pyshadow.config") / name) as path:
+        assert ps.load_setup(path, size=(96, 54)).render().stats["shadow_pixels"] > 20
+
+
+def test_a_file_draws_what_the_same_calls_draw(read):
+    pose = {"eye": [2, 3, 4], "target": [0, 0, 0]}
+    objects = [{"type": "plane", "size": 5}, {"type": "sphere", "centre": [0, 1, 0], "color": [200, 10, 10]}]
+    setup = read(
+        objects=objects, camera=pose, size=[64, 48], lights=[{"to_light": [1, 2, 0]}], antialias=2, ambient=0.5
+    )
+    scene = ps.Scene([ps.primitives.plane(5), ps.primitives.sphere(centre=(0, 1, 0), color=(200, 10, 10))], ambient=0.5)
+    frame = ps.render(
+        scene, ps.Camera.look_at(**pose, width=64, height=48), ps.DirectionalLight((1, 2, 0)), antialias=2
+    )
+    assert setup.render().sha256 == frame.sha256
