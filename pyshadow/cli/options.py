@@ -1,0 +1,118 @@
+"""The options that say what to draw, shared by render, sweep, verify and view."""
+
+import argparse
+import dataclasses
+import re
+from pathlib import Path
+from typing import Any
+
+from ..camera import Camera
+from ..lights import DirectionalLight
+from ..scene import UP_AXES
+from ..scenefile import TECHNIQUES, Setup, load_setup
+from ..shadows import Shadows
+
+_SETTINGS = {
+    "resolution": "texels on each side of the map, 16 to 16384 (default 2048)",
+    "bias": "auto (default), or an integer in 65536ths of the map's depth range",
+    "pcf": "side of the box filter in texels, odd, 1 to 15 (default 3)",
+    "fit": "view (default) fits the map to what the camera sees; scene, to everything",
+    "cascades": "auto (default), or 1 to 8 maps by distance",
+    "slope_bias": "extra bias, in texels of the surface's slope",
+    "normal_offset": "look the map up this many texels off the surface",
+    "cull": "faces left out of the light pass: none (default), back or front",
+    "filter": "box (default) or poisson",
+    "radius": "of the poisson filter, in texels",
+    "samples": "taps of the poisson filter, or rays to a traced light that has a size",
+    "seed": "of the poisson filter's rotation",
+    "light_size": "for traced soft shadows: degrees across a sun, world units across other lights",
+    "strength": "how much light a shadow takes away, 0 to 1 (default 1)",
+}
+
+
+def add_scene_options(parser: argparse.ArgumentParser, *, as_axes: bool = False) -> None:
+    """With `as_axes`, each shadow setting takes several values."""
+    parser.add_argument(
+        "input",
+        nargs="?",
+        type=Path,
+        metavar="INPUT",
+        help="a model (OBJ, glTF, GLB, STL, PLY, OFF) or a JSON scene file; without one, the built-in scene",
+    )
+    point: dict[str, Any] = {"nargs": 3, "type": float, "metavar": ("X", "Y", "Z")}
+    scene = parser.add_argument_group("scene", "These take the place of what a scene file says.")
+    scene.add_argument("--size", type=_size, metavar="WxH", help="of the picture in pixels (default 1280x720)")
+    scene.add_argument("--up", choices=UP_AXES, help="the axis that points up (default y; CAD files are often z)")
+    scene.add_argument("--ground", action=argparse.BooleanOptionalAction, help="a model gets a ground by default")
+    scene.add_argument("--eye", **point, help="where the camera is; by default it frames the model")
+    scene.add_argument("--target", **point, help="with --eye, what the camera looks at")
+    scene.add_argument("--fov", type=float, metavar="DEGREES", help="with --eye, the vertical angle (default 45)")
+    scene.add_argument("--to-light", **point, help="light it with one sun, in this direction")
+
+    shadows = parser.add_argument_group("shadows", "Give several values to sweep a setting." if as_axes else None)
+    shadows.add_argument("--shadows", choices=[*TECHNIQUES, "none"], help="the technique (default map)")
+    for name, text in _SETTINGS.items():
+        flag = "--" + name.replace("_", "-")
+        shadows.add_argument(flag, nargs="+" if as_axes else None, metavar="VALUE", help=text)
+
+
+def add_antialias_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--antialias", type=int, metavar="N", help="average N x N samples a pixel (default 1)")
+
+
+def _given_settings(options: argparse.Namespace) -> dict[str, list[Any]]:
+    """The values of each shadow setting on the command line, whether split by spaces or commas."""
+    settings = {}
+    for name in _SETTINGS:
+        if (words := getattr(options, name)) is not None:
+            words = [words] if isinstance(words, str) else [part for word in words for part in word.split(",") if part]
+            settings[name] = [_value(word) for word in words]
+    return settings
+
+
+def setup_from(options: argparse.Namespace, *, as_axes: bool = False) -> Setup:
+    """The input with the options applied. With `as_axes`, the shadow settings become sweep axes instead."""
+    if (options.eye is None) != (options.target is None) or (options.fov is not None and options.eye is None):
+        raise ValueError("--eye and --target go together, and --fov needs them")
+    setup = load_setup(options.input, size=options.size, up=options.up, ground=options.ground)
+    changes: dict[str, Any] = {}
+    if options.eye is not None:
+        lens = {"width": setup.camera.width, "height": setup.camera.height}
+        lens |= {} if options.fov is None else {"fov_y": options.fov}
+        changes["camera"] = Camera.look_at(options.eye, options.target, UP_AXES[setup.scene.up], **lens)
+    if options.to_light is not None:
+        changes["lights"] = (DirectionalLight(options.to_light),)
+    if getattr(options, "antialias", None) is not None:
+        changes["antialias"] = options.antialias
+
+    shadows, settings = _technique(setup.shadows, options.shadows), _given_settings(options)
+    for name in settings:
+        if not hasattr(shadows, name):
+            users = " or ".join(key for key, kind in TECHNIQUES.items() if hasattr(kind, name))
+            raise ValueError(f"--{name.replace('_', '-')} needs --shadows {users}")
+    if as_axes:
+        changes["sweep"] = setup.sweep | {name: tuple(values) for name, values in settings.items()}
+    elif shadows is not None:
+        shadows = dataclasses.replace(shadows, **{name: value for name, (value,) in settings.items()})
+    return dataclasses.replace(setup, shadows=shadows, **changes)
+
+
+def _technique(shadows: Shadows, name: str | None) -> Shadows:
+    """The input's own settings, unless another technique is asked for."""
+    if name == "none":
+        return None
+    return shadows if name is None or isinstance(shadows, TECHNIQUES[name]) else TECHNIQUES[name]()
+
+
+def _size(text: str) -> tuple[int, int]:
+    if not (found := re.fullmatch(r"(\d+)[xX,](\d+)", text)):
+        raise argparse.ArgumentTypeError(f"expected WIDTHxHEIGHT, such as 800x600, not {text!r}")
+    return int(found[1]), int(found[2])
+
+
+def _value(word: str) -> int | float | str:
+    try:
+        number = float(word)
+    except ValueError:
+        return word
+    return int(number) if number.is_integer() else number

@@ -1,0 +1,6 @@
+"""Exit statuses."""
+
+SUCCESS = 0
+DIFFERENT = 1
+BAD_INPUT = 2
+INTERRUPTED = 130
