@@ -1,16 +1,16 @@
-"""STL, binary and text, parsed by trimesh."""
+"""STL, binary (parsed by trimesh) and text."""
 
 import io
 import re
 from typing import Any
 
 import numpy as np
-from trimesh.exchange.stl import load_stl_ascii, load_stl_binary
+from trimesh.exchange.stl import load_stl_binary
 
 from ..mesh import Mesh
 from .attributes import from_fractions
 from .companions import Companions
-from .text import decode_text
+from .text import decode_text, parse_numbers
 
 _HEADER_BYTES, _TRIANGLE_BYTES = 84, 50
 
@@ -21,7 +21,7 @@ def read(data: bytes, companions: Companions) -> list[Mesh]:
     size = _HEADER_BYTES + count * _TRIANGLE_BYTES
     # A binary header may start with "solid" too, so the length decides first.
     if len(data) != size and re.search(rb"(?is)solid.*[\r\n]\s*(facet|endsolid)", data[:1024].replace(b"\0", b"")):
-        return _read_text(decode_text(data).rstrip("\x1a\0 \t\n"))
+        return _read_text(decode_text(data))
     if len(data) < size:
         raise ValueError(f"the file is truncated or not STL: its header calls for {size} bytes, and it has {len(data)}")
     if len(data) >= size + _TRIANGLE_BYTES and data[size:].strip(b"\0"):
@@ -33,18 +33,22 @@ def read(data: bytes, companions: Companions) -> list[Mesh]:
 
 
 def _read_text(text: str) -> list[Mesh]:
-    if "endsolid" not in text[text.rfind("\n") :].lower():
+    """By NumPy: trimesh's text reader takes quadratic time in the solids, and over ten times the file's memory."""
+    *solids, rest = re.split(r"(?i)end ?solid.*", text)
+    if rest.strip("\x1a\0 \t\n"):
         raise ValueError("the file is truncated: it does not end with 'endsolid'")
-    text, facets = re.subn(r"(?i)facet\s+normal.*", "", text)  # often not numbers, and slow to parse
-    problem = "a facet does not hold three vertices of three numbers, written with decimal points"
-    try:
-        loaded = load_stl_ascii(io.BytesIO(text.encode()))
-    except ValueError as error:
-        raise ValueError(problem) from error
-    solids = loaded.get("geometry", {"": loaded}).values()
-    if sum(len(solid["faces"]) for solid in solids) < facets:
-        raise ValueError(problem)
-    return [Mesh(solid["vertices"], solid["faces"], name=solid["metadata"].get("name", "")) for solid in solids]
+    meshes = []
+    for solid in solids:
+        header, _, body = solid.lstrip().partition("\n")
+        body = body.lower()
+        vertices = parse_numbers(" ".join(re.findall(r"vertex(.*)", body)))
+        facets = body.count("endloop")
+        if len(vertices) != 9 * facets:
+            raise ValueError("the file is damaged: a facet does not hold three vertices of three numbers")
+        if facets:
+            faces = np.arange(3 * facets).reshape(-1, 3)
+            meshes.append(Mesh(vertices.reshape(-1, 3), faces, name=header[len("solid") :].strip()))
+    return meshes
 
 
 def _colors(header: bytes, solid: dict[str, Any]) -> Any:

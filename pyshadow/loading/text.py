@@ -28,4 +28,6 @@ def parse_numbers(text: str) -> NDArray[np.float64]:
             return np.fromstring(text, sep=" ")
         except (ValueError, DeprecationWarning) as error:
             word = re.search(rf"(?<!\S)(?!{NUMBER}(?!\S))\S{{1,40}}", text)
-            raise ValueError(f"expected a number, found {word[0] if word else ''!r}") from error
+            found = word[0] if word else ""
+            hint = " (use decimal points, not commas)" if "," in found else ""
+            raise ValueError(f"expected a number, found {found!r}{hint}") from error

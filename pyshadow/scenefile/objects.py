@@ -50,12 +50,10 @@ class ObjectBuilder:
 def _matrix(scale: Any = 1, rotate: Any = (0, 0, 0), translate: Any = (0, 0, 0), transform: Any = None) -> Matrices:
     """Scales, turns about x, y and z in that order, translates, and then applies `transform`."""
     factors = checks.array("scale", scale, (3,), ()) * [1, 1, 1]
-    matrix: Matrices = compose([(0, 0, 0)], [(0, 0, 0, 1)], [factors])[0]
-    for axis, degrees in enumerate(checks.vector("rotate", rotate)):
-        sin, cos = vectors.sin_cos(degrees / 2)
-        quaternion = [sin * (axis == 0), sin * (axis == 1), sin * (axis == 2), cos]
-        matrix = product(compose([(0, 0, 0)], [quaternion], [(1, 1, 1)])[0], matrix)
-    matrix[:3, 3] = checks.vector("translate", translate)
+    (sx, cx), (sy, cy), (sz, cz) = (vectors.sin_cos(degrees / 2) for degrees in checks.vector("rotate", rotate))
+    axis = sx * cy * cz - cx * sy * sz, cx * sy * cz + sx * cy * sz, cx * cy * sz - sx * sy * cz
+    quaternion = *axis, cx * cy * cz + sx * sy * sz
+    matrix: Matrices = compose([checks.vector("translate", translate)], [quaternion], [factors])[0]
     return matrix if transform is None else product(checks.affine("transform", transform), matrix)
 
 

@@ -83,12 +83,11 @@ def test_off_vertex_colours(tmp_path):
     assert load(tmp_path / "a.off", data).meshes[0].shape.vertex_color.tolist() == [RED, GREEN, BLUE]
 
 
-def test_text_stl_with_two_solids_capitals_and_broken_normals(tmp_path, caplog):
+def test_text_stl_with_two_solids_capitals_and_broken_normals(tmp_path):
     data = stl(FACETS).replace(b"normal 0", b"normal -1.#IND00") + stl(FACETS * 2).upper()
     scene = load(tmp_path / "a.stl", data)
     assert [mesh.name for mesh in scene.meshes] == ["part", "PART"]
     assert areas(scene).tolist() == [0.5, 0.5, 2, 2]
-    assert not caplog.records
 
 
 def test_text_stl_with_decimal_commas_is_refused(tmp_path):

@@ -3,6 +3,7 @@ from importlib import resources
 
 import numpy as np
 import pytest
+import trimesh
 from PIL import Image
 
 import pyshadow as ps
@@ -80,6 +81,13 @@ def test_an_object_is_scaled_then_turned_about_x_y_z_then_moved(read):
     placed = {"path": "models\\a.obj", "scale": [3, 1, 1], "rotate": [90, 0, 90], "translate": [0, 0, 10]}
     (mesh,) = read(objects=[placed]).scene.meshes
     np.testing.assert_allclose(mesh.world_vertices(), [[0, 0, 10], [0, 3, 10], [0, 0, 12]], atol=1e-12)
+
+
+def test_any_rotation_agrees_with_trimesh_and_a_transform_comes_last(read):
+    lift = trimesh.transformations.translation_matrix((0, 5, 0))
+    (mesh,) = read(objects=[{"type": "box", "rotate": [20, -70, 130], "transform": lift.tolist()}]).scene.meshes
+    turn = trimesh.transformations.euler_matrix(*np.radians([20, -70, 130]), "sxyz")
+    np.testing.assert_allclose(mesh.transform, lift @ turn, atol=1e-12)
 
 
 def test_a_model_named_twice_is_shared_and_can_be_restyled(read, tmp_path):
