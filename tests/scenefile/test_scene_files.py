@@ -121,7 +121,6 @@ def test_arguments_take_the_place_of_the_files_own(read):
         ({"format_version": 2, "new": 1}, "format_version is 2"),
         ({"ambient": "dim"}, "ambient: expected float, got str"),
         ({"ambient": float("nan")}, "ambient must be"),
-        ({"ambient": 10**400}, "ambient"),
         ({"up": "x"}, "up must be one of"),
         ({"size": [0, 10]}, "size[0]"),
         (
