@@ -13,12 +13,11 @@ OUTPUTS = ("visibility", "facing", "depth", "normal", "object_id", "triangle_id"
 
 
 class LayerFit(NamedTuple):
-    """`ps_layer` of csrc/pyshadow.h: where one shadow map lies. Lengths are in scene units from `origin`."""
+    """`ps_layer` of csrc/pyshadow.h: where one shadow map lies. Lengths are in scene units."""
 
     resolution: int
     cull: int
     perspective: bool
-    origin: Vec3
     right: Vec3
     down: Vec3
     forward: Vec3
@@ -48,7 +47,7 @@ class Counts(NamedTuple):
 
 
 class Backend(Protocol):
-    def draw(self, scene: Scene, camera: Camera, lamps: Sequence[Lamp], outputs: Sequence[str]) -> Drawing: ...
+    def draw(self, scene: Scene, camera: Camera, lamps: tuple[Lamp, ...], outputs: tuple[str, ...]) -> Drawing: ...
 
     def fit_layers(self, scene: Scene, lamp: Lamp) -> Sequence[Sequence[Any]]:
         """The layers of a fit that needs no camera."""

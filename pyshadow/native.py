@@ -4,6 +4,8 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from . import _core, checks
 from .backend import Counts, Drawing, LayerFit
 from .camera import Camera
@@ -40,7 +42,7 @@ class Native:
     def __init__(self, threads: int | None = None) -> None:
         self.threads = 0 if threads is None else checks.integer("threads", threads, 1, MAX_THREADS)
 
-    def draw(self, scene: Scene, camera: Camera, lamps: Sequence[Lamp], outputs: Sequence[str]) -> Drawing:
+    def draw(self, scene: Scene, camera: Camera, lamps: tuple[Lamp, ...], outputs: tuple[str, ...]) -> Drawing:
         return Drawing(*_core.render(self.view(scene, camera), lamps, outputs, self.threads))
 
     def view(self, scene: Scene, camera: Camera) -> object:
@@ -61,7 +63,7 @@ class Native:
     def compiled(self, scene: Scene) -> object:
         known = vars(scene)
         if "compiled" not in known:
-            instances = [self._instance(mesh) for mesh in scene.meshes]
+            instances = tuple(map(self._instance, scene.meshes))
             known["compiled"] = _core.scene(
                 instances, scene.placements, scene.extent, q16(scene.ambient), scene.background
             )
@@ -109,7 +111,7 @@ class SharedView(Native):
         Returns the number of facing pixels, and int64 (N, 3): shadow pixels, then the Q16 sums of false and of
         missed shadow over the facing pixels.
         """
-        return _core.score(self._view, lamp, biases, self.threads)
+        return _core.score(self._view, lamp, np.array(biases, np.int32), self.threads)
 
 
 cap_isa(os.environ.get("PYSHADOW_ISA") or "avx512")

@@ -25,7 +25,7 @@ def render_on(
     checks.instance("scene", scene, Scene)
     checks.instance("camera", camera, Camera)
     check_shadows(shadows)
-    lamps = [specs.lamp(scene, light, shadows) for light in specs.light_list(lights)]
+    lamps = tuple([specs.lamp(scene, light, shadows) for light in specs.light_list(lights)])
     names = _output_names(outputs, bool(lamps))
     factor = checks.integer("antialias", antialias, 1, MAX_ANTIALIAS)
     if factor > 1 and (longest := factor * max(camera.width, camera.height)) > MAX_SIZE:

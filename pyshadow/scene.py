@@ -21,11 +21,11 @@ CORNERS = np.array(list(itertools.product((False, True), repeat=3)))
 
 
 class Extent(NamedTuple):
-    """A box around the scene, loose around rotated meshes, and a power of two that brings its diagonal near 1."""
+    """Both back ends draw in "scene units", `(world - centre) * unit`, where the scene's diagonal is just under 1."""
 
-    low: Vec3
-    high: Vec3
-    unit: float
+    centre: Vec3
+    half: Vec3  # of a box around the scene, in scene units; loose around rotated meshes
+    unit: float  # a power of two
 
 
 class Scene(Frozen):
@@ -113,7 +113,7 @@ def _gather(meshes: Any) -> Iterable[Mesh]:
 
 
 def _place(meshes: tuple[Mesh, ...]) -> tuple[Array, Extent]:
-    """Each mesh's (3, 4) matrix from local float32 coordinates to the world, and the box around them all."""
+    """Each mesh's (3, 4) matrix from local float32 coordinates to scene units, and the box around them all."""
     transforms = np.array([mesh.transform for mesh in meshes]).reshape(-1, 4, 4)
     frames = np.array([(*m.shape.origin, *m.shape.low, *m.shape.high, m.shape.scale) for m in meshes]).reshape(-1, 10)
     placements = transforms[:, :3] * frames[:, 9, None, None]
@@ -126,5 +126,7 @@ def _place(meshes: tuple[Mesh, ...]) -> tuple[Array, Extent]:
     if not len(corners):
         corners = np.zeros((1, 3))
     low, high = tuple(corners.min(axis=0).tolist()), tuple(corners.max(axis=0).tolist())
-    diagonal = vectors.length(vectors.subtract(high, low))
-    return placements, Extent(low, high, math.ldexp(1.0, -math.frexp(diagonal)[1]))
+    centre, size = vectors.scale(vectors.add(low, high), 0.5), vectors.subtract(high, low)
+    unit = math.ldexp(1.0, -math.frexp(vectors.length(size))[1])
+    placements[:, :, 3] -= centre
+    return placements * unit, Extent(centre, vectors.scale(size, unit / 2), unit)

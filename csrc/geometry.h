@@ -1,0 +1,67 @@
+// A mesh as the kernels read it: packets of nearby triangles, one triangle to a lane.
+#ifndef GEOMETRY_H
+#define GEOMETRY_H
+
+#include "algebra.h"
+#include "memory.h"
+
+enum { PACKET = 16 };
+
+// Lanes past the last triangle hold a point, which covers nothing, and the id -1.
+typedef struct {
+    float corner[3][3][PACKET]; // by corner, then axis
+    int32_t id[PACKET];         // the face's index in the mesh
+} packet;
+
+typedef struct {
+    float low[3], high[3];
+} box;
+
+typedef struct {
+    int16_t corner[3][3][PACKET]; // unit vectors times NORMAL_LENGTH
+} packet_normals;
+
+typedef struct {
+    float corner[3][2][PACKET];
+} packet_uv;
+
+enum { NORMAL_LENGTH = 32767 };
+
+struct ps_geometry {
+    int face_count, triangle_count; // with and without the degenerate ones
+    int packet_count;
+    packet *packets;
+    box *boxes;
+    packet_normals *normals;
+    packet_uv *uv;              // may be null
+    uint32_t (*colors)[PACKET]; // `colors_per_face` rows to a packet
+    int colors_per_face;        // 0, 1 or 3
+    vec3 centre;
+    arena memory;
+};
+
+static inline uint32_t packed_color(const uint8_t rgb[3]) { return rgb[0] | rgb[1] << 8 | (uint32_t)rgb[2] << 16; }
+
+static inline vec3 corner_of(const packet *source, int corner, int lane) {
+    const float(*axes)[PACKET] = source->corner[corner];
+    return (vec3){axes[0][lane], axes[1][lane], axes[2][lane]};
+}
+
+static inline size_t vertex_index(const ps_mesh *mesh, int face, int corner) {
+    return mesh->faces[3 * (size_t)face + corner];
+}
+
+static inline vec3 mesh_corner(const ps_mesh *mesh, int face, int corner) {
+    return widened(mesh->vertices + 3 * vertex_index(mesh, face, corner));
+}
+
+// Twice the face's area long.
+static inline vec3 face_normal(const ps_mesh *mesh, int face) {
+    vec3 first = mesh_corner(mesh, face, 0);
+    return cross(subtract(mesh_corner(mesh, face, 1), first), subtract(mesh_corner(mesh, face, 2), first));
+}
+
+// Pads the lanes from `count` on, and returns the packet's box.
+box finish_packet(packet *filled, int count);
+
+#endif

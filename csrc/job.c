@@ -1,0 +1,71 @@
+#include "job.h"
+
+#include "algebra.h"
+#include "kernels.h"
+#include "threads.h"
+
+static const double POLL_SECONDS = 0.05;
+
+typedef struct {
+    job *job;
+    task *run;
+    void *context;
+    size_t scratch_size;
+    int count;
+    _Alignas(64) atomic_int next;
+} step;
+
+void job_start(job *self, const ps_run *run) {
+    *self = (job){.run = *run, .next_poll = seconds_now() + POLL_SECONDS, .kernels = current_kernels()};
+    self->run.threads = least_int(run->threads > 0 ? run->threads : ps_default_threads(), PS_MAX_THREADS);
+}
+
+ps_status job_finish(job *self) {
+    arena_release(&self->memory);
+    return atomic_load(&self->status);
+}
+
+bool job_fail(job *self, ps_status status) {
+    int expected = PS_OK;
+    atomic_compare_exchange_strong(&self->status, &expected, status);
+    return false;
+}
+
+void *job_allocate(job *self, arena *owner, size_t size) {
+    void *memory = arena_allocate(owner, size);
+    if (!memory)
+        job_fail(self, PS_NO_MEMORY);
+    return memory;
+}
+
+static void poll_interruption(job *self) {
+    if (!self->run.interrupted || seconds_now() < self->next_poll || atomic_load(&self->status))
+        return;
+    if (self->run.interrupted(self->run.context))
+        job_fail(self, PS_INTERRUPTED);
+    self->next_poll = seconds_now() + POLL_SECONDS;
+}
+
+bool should_stop(const worker *self) {
+    if (self->index == 0)
+        poll_interruption(self->job);
+    return atomic_load_explicit(&self->job->status, memory_order_relaxed) != PS_OK;
+}
+
+static void take_tasks(void *context, int thread) {
+    step *current = context;
+    worker self = {current->job, thread, NULL};
+    if (current->scratch_size && !(self.scratch = ps_allocate(current->scratch_size)))
+        job_fail(self.job, PS_NO_MEMORY);
+    for (int index; !should_stop(&self) && (index = atomic_fetch_add(&current->next, 1)) < current->count;)
+        current->run(current->context, index, &self);
+    ps_release(self.scratch);
+}
+
+static void poll_while_waiting(void *context) { poll_interruption(((step *)context)->job); }
+
+bool job_run(job *self, int count, task *run, void *context, size_t scratch_size) {
+    step current = {self, run, context, scratch_size, count, 0};
+    run_on_threads(least_int(self->run.threads, count), take_tasks, poll_while_waiting, &current);
+    return atomic_load(&self->status) == PS_OK;
+}

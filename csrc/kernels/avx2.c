@@ -1,0 +1,83 @@
+// The kernels for AVX2.
+#include "core.h"
+
+#ifdef __x86_64__
+#include <immintrin.h>
+
+#ifdef __clang__
+#pragma clang attribute push(__attribute__((target("avx2,bmi,popcnt"))), apply_to = function)
+#else
+#pragma GCC target("avx2,bmi,popcnt")
+#endif
+
+#define LANES 8
+#include "vectors.h"
+
+#define vi_select(where, yes, no) ((vi)_mm256_blendv_ps((vf)(no), (vf)(yes), (vf)(where)))
+#define vm_bits(mask) ((unsigned)_mm256_movemask_ps((vf)(mask)))
+#define vd_less_bits(a, b) ((unsigned)_mm256_movemask_pd(_mm256_cmp_pd(a, b, _CMP_LT_OQ)))
+#define vd_at_most_bits(a, b) ((unsigned)_mm256_movemask_pd(_mm256_cmp_pd(a, b, _CMP_LE_OQ)))
+#define vf_min _mm256_min_ps
+#define vf_max _mm256_max_ps
+#define vd_min _mm256_min_pd
+#define vd_max _mm256_max_pd
+#define vi_min(a, b) ((vi)_mm256_min_epi32((__m256i)(a), (__m256i)(b)))
+#define vi_max(a, b) ((vi)_mm256_max_epi32((__m256i)(a), (__m256i)(b)))
+#define vf_sqrt _mm256_sqrt_ps
+#define vd_sqrt _mm256_sqrt_pd
+#define vd_load_floats(from) _mm256_cvtps_pd(_mm_loadu_ps(from))
+#define vd_store_floats(to, a) _mm_storeu_ps(to, _mm256_cvtpd_ps(a))
+#define vd_store_ints(to, a) _mm_storeu_si128((__m128i *)(to), _mm256_cvttpd_epi32(a))
+#define zip_low _mm256_unpacklo_ps
+#define zip_high _mm256_unpackhi_ps
+
+#define load_quads load_quads
+INLINE vf load_quads(const float *const from[QUADS]) {
+    return _mm256_insertf128_ps(_mm256_castps128_ps256(_mm_loadu_ps(from[0])), _mm_loadu_ps(from[1]), 1);
+}
+
+INLINE void store_quads(float *const to[QUADS], vf a) {
+    _mm_storeu_ps(to[0], _mm256_castps256_ps128(a));
+    _mm_storeu_ps(to[1], _mm256_extractf128_ps(a, 1));
+}
+
+INLINE __m256i four_texels(const uint16_t *from) {
+    return _mm256_broadcastq_epi64(_mm_loadl_epi64((const void *)from));
+}
+
+// Lanes 0, 1, 4 and 5 of `index`. Broadcasts and blends leave the shuffle unit free.
+INLINE vf spread_texels(const uint16_t *map, const uint32_t *index) {
+    __m256i low = _mm256_blend_epi32(four_texels(map + index[0]), four_texels(map + index[1]), 0x0c);
+    __m256i high = _mm256_blend_epi32(four_texels(map + index[4]), four_texels(map + index[5]), 0xc0);
+    return (vf)_mm256_blend_epi32(low, high, 0xf0);
+}
+
+#define load_texels load_texels
+INLINE void load_texels(const uint16_t *map, const uint32_t index[LANES], vu pairs[2]) {
+    vf first = spread_texels(map, index), second = spread_texels(map, index + 2);
+    pairs[0] = (vu)_mm256_shuffle_ps(first, second, 0x88);
+    pairs[1] = (vu)_mm256_shuffle_ps(first, second, 0xdd);
+}
+
+#define store_shorts store_shorts
+INLINE void store_shorts(uint16_t *to, vi a) {
+    __m128i low = _mm256_castsi256_si128((__m256i)a), high = _mm256_extracti128_si256((__m256i)a, 1);
+    _mm_storeu_si128((__m128i *)to, _mm_packus_epi32(low, high));
+}
+
+#define store_rgb store_rgb
+INLINE void store_rgb(uint8_t *to, vi colors) {
+    __m128i without_fourths = _mm_setr_epi8(0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, -1, -1, -1, -1);
+    __m256i packed = _mm256_shuffle_epi8((__m256i)colors, _mm256_broadcastsi128_si256(without_fourths));
+    packed = _mm256_permutevar8x32_epi32(packed, _mm256_setr_epi32(0, 1, 2, 4, 5, 6, 3, 7));
+    _mm_storeu_si128((__m128i *)to, _mm256_castsi256_si128(packed));
+    _mm_storel_epi64((__m128i *)(to + 16), _mm256_extracti128_si256(packed, 1));
+}
+
+#define KERNELS avx2_kernels
+#include "all.h"
+
+#ifdef __clang__
+#pragma clang attribute pop
+#endif
+#endif

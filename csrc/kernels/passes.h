@@ -1,0 +1,82 @@
+// What each pass does with a drawn tile.
+
+INLINE tile_area camera_area(const ps_view *view, int tile) {
+    return area_of(tile, view->lens.width, view->lens.height);
+}
+
+static void draw_camera_tile(void *context, int tile, worker *self) {
+    const ps_view *view = context;
+    tile_buffer *buffer = &view->tiles[tile];
+    vf low = vf_all(INFINITY), high = -low;
+    if (draw_tile(&view->pass, camera_area(view, tile), SLOTS, buffer->key, buffer->slot, self))
+        for (int offset = 0; offset < TILE_PIXELS; offset += LANES) {
+            vf key = vf_select(covered_at(buffer, offset), vf_load(buffer->key + offset), vf_all(NAN));
+            low = vf_min(key, low);
+            high = vf_max(key, high);
+        }
+    view->keys[tile] = (key_range){vf_least(low), vf_greatest(high)};
+}
+
+// Under perspective the key is (far - w) / w, which makes key / (1 + key) linear in the distance.
+INLINE void store_depths(const depth_target *target, tile_area area, const float *keys, bool perspective) {
+    float gain = target->gain;
+    for (int row = 0; row < area.height; row++) {
+        uint16_t last[TILE], *out = target->texels + (size_t)(area.y + row) * target->resolution + area.x;
+        uint16_t *whole_row = area.width == TILE ? out : last;
+        for (int column = 0; column < TILE; column += LANES) {
+            vf key = load_row(keys, column, row), before_far = perspective ? key / (1 + key) : key;
+            store_shorts(whole_row + column, rounded(vf_clamp(PS_ONE - gain * before_far, 0, PS_EMPTY)));
+        }
+        if (whole_row != out)
+            memcpy(out, last, area.width * sizeof *out);
+    }
+}
+
+static void draw_depth_tiles(void *context, int index, worker *self) {
+    const depth_target *target = context;
+    int size = target->resolution, end = least_int(tile_count(size, size), (index + 1) * DEPTH_TILES_PER_TASK);
+    for (int tile = index * DEPTH_TILES_PER_TASK; tile < end; tile++) {
+        if (target->wanted && !target->wanted[tile])
+            continue;
+        _Alignas(64) float keys[TILE_PIXELS];
+        tile_area area = area_of(tile, size, size);
+        if (!draw_tile(&target->pass, area, KEYS, keys, NULL, self))
+            for (int row = area.y; row < area.y + area.height; row++)
+                memset(target->texels + (size_t)row * size + area.x, 0xff, area.width * sizeof(uint16_t));
+        else if (target->pass.projection.perspective)
+            store_depths(target, area, keys, true);
+        else
+            store_depths(target, area, keys, false);
+    }
+}
+
+INLINE void store_blocked(const overlay *over, int tile, int offset, vm blocked) {
+    store_shorts(over->blocked + (size_t)tile * TILE_PIXELS + offset, vi_where(blocked, vi_all(1)));
+}
+
+static void count_volume_tile(void *context, int tile, worker *self) {
+    const overlay *over = context;
+    if (!is_covered(over->view, tile))
+        return;
+    _Alignas(64) int32_t counts[TILE_PIXELS] = {0};
+    draw_tile(&over->pass, camera_area(over->view, tile), STENCIL, over->view->tiles[tile].key, counts, self);
+    for (int offset = 0; offset < TILE_PIXELS; offset += LANES)
+        store_blocked(over, tile, offset, vi_less(vi_all(0), vi_load(counts + offset)));
+}
+
+static void project_tile(void *context, int tile, worker *self) {
+    const overlay *over = context;
+    const ps_view *view = over->view;
+    _Alignas(64) float heights[TILE_PIXELS];
+    tile_area area = camera_area(view, tile);
+    if (!is_covered(view, tile) || !draw_tile(&over->pass, area, KEYS, heights, NULL, self)) {
+        memset(over->blocked + (size_t)tile * TILE_PIXELS, 0, TILE_PIXELS * sizeof *over->blocked);
+        return;
+    }
+    tile_rays rays = rays_of(&view->lens, area);
+    for (int offset = 0; offset < TILE_PIXELS; offset += LANES) {
+        vf3 point = point_at(&rays, ray_steps(&rays, offset), vf_load(view->tiles[tile].key + offset));
+        vm on_plane = vf_at_most(vf_abs(vf3_evaluate(&over->height, point)), (point.z + 1) * (float)ON_PLANE);
+        store_blocked(over, tile, offset, on_plane & vf_less(vf_all(0), vf_load(heights + offset)));
+    }
+}

@@ -1,0 +1,204 @@
+// What shading needs of each visible triangle, worked out once per tile for LANES triangles at a time.
+
+// Planes are dotted with a pixel's (ray step x, ray step y, 1).
+typedef union {
+    struct {
+        vf3 normal[3]; // planes of the shading normal's x, y and z, up to a positive factor
+        vf3 face;      // the unit normal on the viewer's side
+        vi color;      // with the instance's features
+        vi owner, triangle;
+        vf area;       // twice, times LENGTH_SCALE squared
+        vf3 weight[3]; // from here on only in scenes that blend: planes of 1 and the last two corners' weights, over w
+        vi corner_color[3];
+        vf uv[2][3];
+    };
+    vf field[36];
+} record;
+
+enum { PLAIN_FIELDS = 16, ALL_FIELDS = 36, BLENDED = HAS_CORNER_COLORS | HAS_TEXTURE };
+
+// A group is LANES triangles of a packet.
+typedef struct {
+    const packet_list *list;
+    const lens *camera;
+    tile_rays rays;
+    int fields, count;
+    int32_t *groups;  // that have records, in order
+    uint16_t *places; // of each group in `groups`. Never cleared: an entry counts only if `groups` agrees
+    float *records;
+    const instance *owner;
+    affine to_view;
+    formf normal_to_view[3];
+} record_store;
+
+INLINE int fields_of(const ps_scene *scene) { return scene->features & BLENDED ? ALL_FIELDS : PLAIN_FIELDS; }
+
+INLINE size_t record_bytes(const ps_scene *scene) {
+    return sizeof(float) * fields_of(scene) * least_int(scene->list.packet_count, TILE_PIXELS / PARTS) * PACKET;
+}
+
+static size_t surface_scratch(const ps_scene *scene) {
+    return record_bytes(scene) + TILE_PIXELS * sizeof(int32_t) + sizeof(uint16_t) * PARTS * scene->list.packet_count;
+}
+
+INLINE void open_store(record_store *store, const ps_view *view, tile_area area, char *scratch) {
+    store->list = &view->scene->list;
+    store->camera = &view->lens;
+    store->rays = rays_of(&view->lens, area);
+    store->fields = fields_of(view->scene);
+    store->count = 0;
+    store->records = (float *)scratch;
+    store->groups = (int32_t *)(scratch + record_bytes(view->scene));
+    store->places = (uint16_t *)(store->groups + TILE_PIXELS);
+    store->owner = NULL;
+}
+
+static void place_owner(record_store *store, const instance *owner) {
+    store->owner = owner;
+    store->to_view = affine_after(&store->camera->to_view, &owner->placement);
+    affine c = cofactors(&store->to_view);
+    double scale = 1 / largest(upper(upper(absolute(gradient(c.x)), absolute(gradient(c.y))), absolute(gradient(c.z))));
+    store->normal_to_view[0] = narrowed(form_scaled(c.x, scale));
+    store->normal_to_view[1] = narrowed(form_scaled(c.y, scale));
+    store->normal_to_view[2] = narrowed(form_scaled(c.z, scale));
+}
+
+// Shears view space so that the tile's first ray is the z axis; floats are then exact enough within the tile.
+INLINE vd3 sheared(const tile_rays *rays, vd3 a, double parallel_w) {
+    vd w = rays->perspective ? a.z : vd_all(parallel_w);
+    return vd3_scaled((vd3){a.x - rays->x * w, a.y - rays->y * w, w}, vd_all(LENGTH_SCALE));
+}
+
+INLINE void find_weights(const record_store *store, const packet *source, int lane, record *made) {
+    vf3 first, to_second, to_third, normal;
+    unsigned front = 0;
+    for (int half = 0; half < LANES; half += HALF) {
+        vd3 start = vd3_moved(&store->to_view, load_corner(source, 0, lane + half));
+        vd3 second = vd3_subtract(vd3_moved(&store->to_view, load_corner(source, 1, lane + half)), start);
+        vd3 third = vd3_subtract(vd3_moved(&store->to_view, load_corner(source, 2, lane + half)), start);
+        vd3 across = vd3_cross(second, third);
+        front |= vd_less_bits(store->rays.perspective ? vd3_dot(across, start) : across.z, vd_all(0)) << half;
+        narrow_into(&first, half, sheared(&store->rays, start, 1));
+        narrow_into(&to_second, half, sheared(&store->rays, second, 0));
+        narrow_into(&to_third, half, sheared(&store->rays, third, 0));
+        narrow_into(&normal, half, vd3_scaled(across, vd_all(LENGTH_SCALE * LENGTH_SCALE)));
+    }
+    made->area = vf_sqrt(vf3_dot(normal, normal));
+    vf scale = vf_select(vm_of_bits(front), vf_all(1), vf_all(-1)) / made->area;
+    made->face = vf3_scaled(normal, scale);
+    made->weight[0] = vf3_scaled(vf3_cross(to_third, to_second), scale);
+    made->weight[1] = vf3_scaled(vf3_cross(first, to_third), scale);
+    made->weight[2] = vf3_scaled(vf3_cross(to_second, first), scale);
+}
+
+INLINE vf3 blend_planes(const vf3 weight[3], vf first, vf second, vf third) {
+    vf3 sum = vf3_add(vf3_scaled(weight[0], first), vf3_scaled(weight[1], second - first));
+    return vf3_add(sum, vf3_scaled(weight[2], third - first));
+}
+
+// Normals are turned to the viewer's side of their triangle, whichever way it winds.
+INLINE void find_normals(const record_store *store, const packet_normals *source, int lane, record *made) {
+    vf3 normals[3];
+    vm absent[3];
+    for (int corner = 0; corner < 3; corner++) {
+        const int16_t(*axes)[PACKET] = source->corner[corner];
+        vi x = load_shorts(axes[0] + lane), y = load_shorts(axes[1] + lane), z = load_shorts(axes[2] + lane);
+        vf3 local = {to_float(x), to_float(y), to_float(z)};
+        const formf *to_view = store->normal_to_view;
+        normals[corner] =
+            (vf3){vf3_along(to_view, local), vf3_along(to_view + 1, local), vf3_along(to_view + 2, local)};
+        absent[corner] = vi_equal(x | y | z, vi_all(0));
+    }
+    vf agreement = vf3_dot(vf3_add(vf3_add(normals[0], normals[1]), normals[2]), made->face);
+    vf sign = vf_select(vf_less(agreement, vf_all(0)), vf_all(-1), vf_all(1));
+    for (int corner = 0; corner < 3; corner++)
+        normals[corner] = vf3_select(absent[corner], vf3_scaled(made->face, vf_all(NORMAL_LENGTH)),
+                                     vf3_scaled(normals[corner], sign));
+    made->normal[0] = blend_planes(made->weight, normals[0].x, normals[1].x, normals[2].x);
+    made->normal[1] = blend_planes(made->weight, normals[0].y, normals[1].y, normals[2].y);
+    made->normal[2] = blend_planes(made->weight, normals[0].z, normals[1].z, normals[2].z);
+}
+
+INLINE vi colors_at(const ps_geometry *geometry, int row, int lane) {
+    return vi_load((const int32_t *)geometry->colors[row] + lane);
+}
+
+static void make_records(record_store *store, int group, float *records) {
+    int number = group / PARTS, lane = group % PARTS * LANES;
+    const instance *owner = owner_of(store->list, number);
+    if (owner != store->owner)
+        place_owner(store, owner);
+    const ps_geometry *geometry = owner->geometry;
+    int index = number - owner->first_packet;
+
+    record made;
+    find_weights(store, &geometry->packets[index], lane, &made);
+    find_normals(store, &geometry->normals[index], lane, &made);
+    made.color = (geometry->colors_per_face == 1 ? colors_at(geometry, index, lane) : vi_all((int32_t)owner->color)) |
+                 (int32_t)owner->features;
+    made.owner = vi_all(store->list->owners[number]);
+    made.triangle = vi_load(geometry->packets[index].id + lane) + owner->first_triangle;
+    for (int corner = 0; store->fields == ALL_FIELDS && corner < 3; corner++) {
+        made.corner_color[corner] =
+            geometry->colors_per_face == 3 ? colors_at(geometry, 3 * index + corner, lane) : made.color;
+        for (int axis = 0; axis < 2; axis++)
+            made.uv[axis][corner] = geometry->uv ? vf_load(geometry->uv[index].corner[corner][axis] + lane) : vf_all(0);
+        made.field[ALL_FIELDS - 2] = made.field[ALL_FIELDS - 1] = vf_all(0);
+    }
+    for (int field = 0; field < store->fields; field += 4) {
+        transpose(made.field + field);
+        for (int row = 0; row < 4; row++) {
+            float *quads[QUADS];
+            for (int quad = 0; quad < QUADS; quad++)
+                quads[quad] = records + (size_t)(4 * quad + row) * store->fields + field;
+            store_quads(quads, made.field[field + row]);
+        }
+    }
+}
+
+// The index of the group's first record.
+INLINE int find_records(record_store *store, int group) {
+    int place = store->places[group];
+    if (place >= store->count || store->groups[place] != group) {
+        place = store->places[group] = store->count++;
+        store->groups[place] = group;
+        make_records(store, group, store->records + (size_t)place * LANES * store->fields);
+    }
+    return place * LANES;
+}
+
+// Gives each covered lane its triangle's record, and the others some record. `*held` is the slot that all lanes of
+// `loaded` hold, if any.
+INLINE void load_records(record_store *store, vi slots, vm covered, record *loaded, int *held) {
+    if (*held != NO_SLOT && !vm_any(covered & ~vi_equal(slots, vi_all(*held))))
+        return;
+    vm left = covered, same;
+    int slot = take_equal(slots, &left, &same), fields = store->fields;
+    if (!vm_any(left)) {
+        const float *one = store->records + (size_t)(find_records(store, slot / LANES) + slot % LANES) * fields;
+        for (int field = 0; field < fields; field += 4)
+            for (int row = 0; row < 4; row++)
+                loaded->field[field + row] = (vf)vi_all(((const int32_t *)one)[field + row]);
+        *held = slot;
+        return;
+    }
+    vi groups = (vi)((vu)slots / LANES), starts = vi_all(0);
+    for (left = covered; vm_any(left);) {
+        int first = find_records(store, take_equal(groups, &left, &same));
+        starts = vi_select(same, vi_all(first), starts);
+    }
+    _Alignas(64) int32_t offsets[LANES];
+    vi_store(offsets, (starts + (slots & (LANES - 1))) * fields);
+    for (int field = 0; field < fields; field += 4) {
+        vf rows[4];
+        for (int row = 0; row < 4; row++) {
+            const float *quads[QUADS];
+            for (int quad = 0; quad < QUADS; quad++)
+                quads[quad] = store->records + offsets[4 * quad + row] + field;
+            rows[row] = load_quads(quads);
+        }
+        transpose(rows);
+        memcpy(loaded->field + field, rows, sizeof rows);
+    }
+    *held = NO_SLOT;
+}

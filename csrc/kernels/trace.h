@@ -1,0 +1,283 @@
+// Exact shadows for one tile: its cells go down a pass's tree as bundles of rays, an irregular z-buffer (Johnson 2005).
+
+// A bundle that meets more branches than this has each of its rays checked; it may straddle a silhouette.
+enum { MOST_UNCHECKED = 3 };
+
+typedef struct {
+    receivers from;
+    // The rays under the projection that is being traced.
+    _Alignas(64) double x[TILE_PIXELS];
+    double y[TILE_PIXELS], key[TILE_PIXELS];
+    node rays[TILE_CELLS];     // the same as floats, in `left`, `top` and `nearest`
+    patch bundles[TILE_CELLS]; // around each cell's rays, with the least key
+    uint16_t open[TILE_CELLS]; // rays that have met nothing yet
+    uint16_t hidden[TILE_CELLS];
+    const pass *pass;
+    const worker *worker;
+    const instance *owner;
+    projection through; // of `owner`
+    int packets_tested;
+} tracer;
+
+// A ray (x, y, 1) is inside when no edge is negative. Neighbours' edges are exact opposites, so nothing slips between.
+typedef struct {
+    node bounds;
+    double edge[3][3][PACKET];
+    double plane[PLANE_KINDS][3][PACKET];
+} occluders;
+
+INLINE void store_terms(double terms[3][PACKET], int lane, vd3 values) {
+    vd_store(terms[0] + lane, values.x);
+    vd_store(terms[1] + lane, values.y);
+    vd_store(terms[2] + lane, values.z);
+}
+
+INLINE vd terms_at(const double terms[3][PACKET], int lane, vd x, vd y) {
+    return terms[0][lane] * x + terms[1][lane] * y + terms[2][lane];
+}
+
+INLINE void bound_triangles(const triangles *t, double slack, bool perspective, node *bounds, int lane) {
+    image seen;
+    find_image(t, 0, perspective, &seen);
+    vd spread = vd_all(slack);
+    if (perspective) { // a corner behind the light leaves the image unbounded
+        vd least_w = vd_min(vd_min(t->corner[0].z, t->corner[1].z), t->corner[2].z);
+        spread = vd_select((vl)(least_w > 0), spread, vd_all(NAN));
+    }
+    vd_store_floats(bounds->left + lane, vd_max(least_of_three(seen.x) - spread, vd_all(-INFINITY)));
+    vd_store_floats(bounds->top + lane, vd_max(least_of_three(seen.y) - spread, vd_all(-INFINITY)));
+    vd_store_floats(bounds->right + lane, vd_min(greatest_of_three(seen.x) + spread, vd_all(INFINITY)));
+    vd_store_floats(bounds->bottom + lane, vd_min(greatest_of_three(seen.y) + spread, vd_all(INFINITY)));
+    vd_store_floats(bounds->nearest + lane, vd_min(greatest_of_three(seen.key) + spread, vd_all(INFINITY)));
+}
+
+// Returns the lanes that can cast a shadow.
+INLINE unsigned prepare_occluders(const tracer *self, int index, bool perspective, occluders *made) {
+    const ps_geometry *geometry = self->owner->geometry;
+    unsigned casting = 0;
+    for (int lane = 0; lane < PACKET; lane += HALF) {
+        triangles t = project_triangles(&self->through, &geometry->packets[index], lane, perspective);
+        bound_triangles(&t, self->pass->slack, perspective, &made->bounds, lane);
+        weights w = weights_of(&t);
+        vd3 second = vd3_subtract(t.corner[1], t.corner[0]), third = vd3_subtract(t.corner[2], t.corner[0]);
+        vd edge_on = ON_SURFACE * ON_SURFACE * vd3_dot(w.sum, w.sum) +
+                     0x1p-88 * (vd3_dot(second, second) + vd3_dot(third, third));
+        casting |= (vd_less_bits(edge_on, w.determinant * w.determinant) &
+                    unculled_bits(&w, kept_sign(self->owner, PS_CULL_NONE)))
+                   << lane;
+        vd sign = vd_select((vl)(w.determinant < 0), vd_all(-1), vd_all(1));
+        for (int from = 0; from < 3; from++)
+            store_terms(made->edge[from], lane, vd3_scaled(vd3_cross(t.corner[from], t.corner[(from + 1) % 3]), sign));
+        store_terms(made->plane[KEY_PLANE], lane, plane_through(&w, t.key));
+        if (self->owner->least_opaque_alpha) {
+            vd3 planes[PLANE_KINDS];
+            find_uv_planes(&w, &geometry->uv[index], lane, planes);
+            for (int kind = UNIT_PLANE; kind < PLANE_KINDS; kind++)
+                store_terms(made->plane[kind], lane, planes[kind]);
+        }
+    }
+    return casting;
+}
+
+static unsigned opaque_rays(const tracer *self, const occluders *t, int lane, int cell, unsigned hit) {
+    _Alignas(64) float uv[2][CELL_PIXELS];
+    for (int ray = 0; ray < CELL_PIXELS; ray += HALF) {
+        int offset = cell * CELL_PIXELS + ray;
+        vd x = vd_load(self->x + offset), y = vd_load(self->y + offset),
+           w = 1 / terms_at(t->plane[UNIT_PLANE], lane, x, y);
+        for (int axis = 0; axis < 2; axis++)
+            vd_store_floats(uv[axis] + ray, terms_at(t->plane[U_PLANE + axis], lane, x, y) * w);
+    }
+    unsigned opaque = 0;
+    for (int ray = 0; ray < CELL_PIXELS; ray += LANES)
+        if (hit >> ray & ALL_LANES)
+            opaque |= vm_bits(is_opaque(self->owner, vf_load(uv[0] + ray), vf_load(uv[1] + ray))) << ray;
+    return hit & opaque;
+}
+
+INLINE unsigned rays_hitting(const tracer *self, const occluders *t, int lane, int cell) {
+    unsigned hit = 0;
+    for (int ray = 0; ray < CELL_PIXELS; ray += HALF) {
+        int offset = cell * CELL_PIXELS + ray;
+        vd x = vd_load(self->x + offset), y = vd_load(self->y + offset);
+        vd edges[3] = {terms_at(t->edge[0], lane, x, y), terms_at(t->edge[1], lane, x, y),
+                       terms_at(t->edge[2], lane, x, y)};
+        hit |= (vd_at_most_bits(vd_all(0), least_of_three(edges)) &
+                vd_less_bits(vd_load(self->key + offset), terms_at(t->plane[KEY_PLANE], lane, x, y)))
+               << ray;
+    }
+    hit &= self->open[cell];
+    return hit && self->owner->least_opaque_alpha ? opaque_rays(self, t, lane, cell, hit) : hit;
+}
+
+// Those of the `allowed` branches that an open ray of the cell may meet.
+INLINE unsigned branches_met(const tracer *self, const node *parent, unsigned allowed, int cell) {
+    unsigned met = allowed & branches_meeting(parent, self->bundles[cell]);
+    if (__builtin_popcount(met) <= MOST_UNCHECKED)
+        return met;
+    const node *rays = &self->rays[cell];
+    FOR_EACH_BIT (branch, met) {
+        unsigned inside = 0;
+        for (int ray = 0; ray < CELL_PIXELS; ray += LANES) {
+            vf x = vf_load(rays->left + ray), y = vf_load(rays->top + ray);
+            inside |=
+                vm_bits(vf_at_most(vf_all(parent->left[branch]), x) & vf_at_most(x, vf_all(parent->right[branch])) &
+                        vf_at_most(vf_all(parent->top[branch]), y) & vf_at_most(y, vf_all(parent->bottom[branch])) &
+                        vf_at_most(vf_load(rays->nearest + ray), vf_all(parent->nearest[branch])))
+                << ray;
+        }
+        met ^= (unsigned)!(inside & self->open[cell]) << branch;
+    }
+    return met;
+}
+
+static void trace_packet(tracer *self, int number, const uint8_t *cells, int count) {
+    const instance *owner = owner_of(self->pass->list, number);
+    if (owner != self->owner)
+        self->through = projection_after(&self->pass->projection, &owner->placement);
+    self->owner = owner;
+    occluders t;
+    int index = number - owner->first_packet;
+    unsigned casting = self->through.perspective ? prepare_occluders(self, index, true, &t)
+                                                 : prepare_occluders(self, index, false, &t);
+    for (const uint8_t *cell = cells; cell < cells + count; cell++)
+        FOR_EACH_BIT (lane, branches_met(self, &t.bounds, casting, *cell))
+            if (!(self->open[*cell] &= ~rays_hitting(self, &t, (int)lane, *cell)))
+                break;
+}
+
+// False once the job has stopped.
+static bool trace_node(tracer *self, int level, int index, const uint8_t *cells, int count) {
+    uint8_t lists[BRANCHES][TILE_CELLS];
+    int counts[BRANCHES] = {0};
+    unsigned any = 0;
+    for (const uint8_t *cell = cells; cell < cells + count; cell++) {
+        unsigned met = branches_met(self, &self->pass->levels[level][index], (1 << BRANCHES) - 1, *cell);
+        any |= met;
+        FOR_EACH_BIT (branch, met)
+            lists[branch][counts[branch]++] = *cell;
+    }
+    FOR_EACH_BIT (branch, any) {
+        int open = 0, child = index * BRANCHES + (int)branch;
+        for (int place = 0; place < counts[branch]; place++) {
+            lists[branch][open] = lists[branch][place];
+            open += self->open[lists[branch][place]] != 0;
+        }
+        if (open && level == 0)
+            trace_packet(self, child, lists[branch], open);
+        if (open && (level ? !trace_node(self, level - 1, child, lists[branch], open)
+                           : ++self->packets_tested % PACKETS_PER_POLL == 0 && should_stop(self->worker)))
+            return false;
+    }
+    return true;
+}
+
+// Projects a cell's open rays and bounds them.
+INLINE void aim_cell(tracer *self, const projection *from_view, int cell) {
+    node *rays = &self->rays[cell];
+    for (int ray = 0; ray < CELL_PIXELS; ray += HALF) {
+        int offset = cell * CELL_PIXELS + ray;
+        vd3 point = receiver_at(&self->from, offset);
+        vd x = vd3_evaluate(&from_view->x, point), y = vd3_evaluate(&from_view->y, point), key;
+        if (from_view->perspective) {
+            key = 1 / vd3_evaluate(&from_view->w, point);
+            x *= key;
+            y *= key;
+        } else {
+            key = vd3_evaluate(&from_view->key, point);
+        }
+        vd_store(self->x + offset, x);
+        vd_store(self->y + offset, y);
+        vd_store(self->key + offset, key);
+        vd_store_floats(rays->left + ray, x);
+        vd_store_floats(rays->top + ray, y);
+        vd_store_floats(rays->nearest + ray, key);
+    }
+    vf3 low = {vf_all(FLT_MAX), vf_all(FLT_MAX), vf_all(FLT_MAX)};
+    vf2 high = {-low.x, -low.y};
+    for (int ray = 0; ray < CELL_PIXELS; ray += LANES) {
+        vf3 at = {vf_load(rays->left + ray), vf_load(rays->top + ray), vf_load(rays->nearest + ray)};
+        at = vf3_select(vm_of_bits(self->open[cell] >> ray), at, (vf3){vf_all(NAN), vf_all(NAN), vf_all(NAN)});
+        low = (vf3){vf_min(at.x, low.x), vf_min(at.y, low.y), vf_min(at.z, low.z)};
+        high = (vf2){vf_max(at.x, high.x), vf_max(at.y, high.y)};
+    }
+    self->bundles[cell] =
+        (patch){vf_least(low.x), vf_least(low.y), vf_greatest(high.x), vf_greatest(high.y), vf_least(low.z)};
+}
+
+// Shares a cell's rays among the beam's faces. Those that start behind their own triangle get none.
+INLINE void choose_faces(const tracer *self, const beam *rays, const projection *from_view, int cell,
+                         uint16_t chosen[CUBE_FACES][TILE_CELLS]) {
+    unsigned faces[CUBE_FACES] = {0};
+    for (int ray = 0; ray < CELL_PIXELS && self->from.covered[cell]; ray += HALF) {
+        int offset = cell * CELL_PIXELS + ray;
+        vd3 point = receiver_at(&self->from, offset);
+        const float(*normal)[TILE_PIXELS] = self->from.normal;
+        vd3 towards = {vd_all(rays->light.x), vd_all(rays->light.y), vd_all(rays->light.z)};
+        if (from_view->perspective)
+            towards = vd3_subtract(towards, point);
+        vd side = vd3_dot((vd3){vd_load_floats(normal[0] + offset), vd_load_floats(normal[1] + offset),
+                                vd_load_floats(normal[2] + offset)},
+                          towards);
+        unsigned left = vd_less_bits(vd_all(0), side);
+        if (rays->face_count == 1) {
+            faces[0] |= left << ray;
+            continue;
+        }
+        vd ahead[3];
+        for (size_t axis = 0; axis < 3; axis++)
+            ahead[axis] = vd3_evaluate(&from_view[2 * axis].w, point);
+        vd longest = vd_max(vd_max(vd_abs(ahead[0]), vd_abs(ahead[1])), vd_abs(ahead[2]));
+        for (int face = 0; face < CUBE_FACES; face++) {
+            unsigned here = left & vd_at_most_bits(longest, face % 2 ? -ahead[face / 2] : ahead[face / 2]);
+            faces[face] |= here << ray;
+            left &= ~here;
+        }
+    }
+    for (int face = 0; face < rays->face_count; face++)
+        chosen[face][cell] = faces[face] & self->from.covered[cell];
+}
+
+// Sets `hidden`.
+static void trace_beam(tracer *self, const ps_view *view, const beam *rays) {
+    projection from_view[CUBE_FACES];
+    uint16_t chosen[CUBE_FACES][TILE_CELLS];
+    for (int face = 0; face < rays->face_count; face++)
+        from_view[face] = projection_after(&rays->faces[face].projection, &view->lens.to_scene);
+    for (int cell = 0; cell < TILE_CELLS; cell++)
+        choose_faces(self, rays, from_view, cell, chosen);
+    memset(self->hidden, 0xff, sizeof self->hidden);
+    for (int face = 0; face < rays->face_count; face++) {
+        uint8_t cells[TILE_CELLS];
+        int count = 0;
+        for (int cell = 0; cell < TILE_CELLS; cell++)
+            if ((self->open[cell] = chosen[face][cell])) {
+                aim_cell(self, &from_view[face], cell);
+                cells[count++] = cell;
+            }
+        self->pass = &rays->faces[face];
+        self->owner = NULL;
+        trace_node(self, self->pass->top, 0, cells, count);
+        for (int cell = 0; cell < TILE_CELLS; cell++)
+            self->hidden[cell] &= ~self->open[cell];
+    }
+}
+
+static void trace_tile(void *context, int tile, worker *self) {
+    const tracing *round = context;
+    if (!is_covered(round->view, tile))
+        return;
+    tracer *state = self->scratch;
+    state->worker = self;
+    state->packets_tested = 0;
+    find_receivers(round->view, tile, &state->from);
+    uint16_t *blocked = round->blocked + (size_t)tile * TILE_PIXELS;
+    for (int index = 0; index < round->beam_count && !should_stop(self); index++) {
+        trace_beam(state, round->view, &round->beams[index]);
+        for (int offset = 0; offset < TILE_PIXELS; offset += LANES) {
+            vm hidden = vm_of_bits(state->hidden[offset / CELL_PIXELS] >> offset % CELL_PIXELS);
+            store_shorts(blocked + offset,
+                         vi_count(index || round->adding ? blocked_at(blocked, offset) : vi_all(0), hidden));
+        }
+    }
+}

@@ -1,0 +1,78 @@
+// Triangles under a projection, HALF at a time, in double (Olano and Greer 1997).
+
+enum { HALF_BITS = (1 << HALF) - 1 };
+
+typedef struct {
+    vd3 corner[3]; // x, y and w
+    vd key[3];
+} triangles;
+
+INLINE vd3 load_corner(const packet *source, int corner, int lane) {
+    const float(*axes)[PACKET] = source->corner[corner];
+    return (vd3){vd_load_floats(axes[0] + lane), vd_load_floats(axes[1] + lane), vd_load_floats(axes[2] + lane)};
+}
+
+INLINE triangles project_triangles(const projection *through, const packet *source, int lane, bool perspective) {
+    triangles t;
+    for (int corner = 0; corner < 3; corner++) {
+        vd3 point = load_corner(source, corner, lane);
+        t.corner[corner] = (vd3){vd3_evaluate(&through->x, point), vd3_evaluate(&through->y, point),
+                                 perspective ? vd3_evaluate(&through->w, point) : vd_all(1)};
+        t.key[corner] = vd3_evaluate(&through->key, point);
+    }
+    return t;
+}
+
+// Dotted with (x, y, 1) and divided by the determinant, these give 1 / w and the last two corners' weights over w.
+typedef struct {
+    vd3 sum, second, third;
+    vd determinant;
+} weights;
+
+INLINE weights weights_of(const triangles *t) {
+    vd3 first = t->corner[0], to_second = vd3_subtract(t->corner[1], first),
+        to_third = vd3_subtract(t->corner[2], first);
+    vd3 sum = vd3_cross(to_second, to_third);
+    return (weights){sum, vd3_cross(to_third, first), vd3_cross(first, to_second), vd3_dot(sum, first)};
+}
+
+// A value over w, as a function of (x, y, 1).
+INLINE vd3 plane_through(const weights *w, const vd values[3]) {
+    vd3 sum = vd3_add(vd3_scaled(w->sum, values[0]), vd3_scaled(w->second, values[1] - values[0]));
+    return vd3_scaled(vd3_add(sum, vd3_scaled(w->third, values[2] - values[0])), 1 / w->determinant);
+}
+
+// The planes of the key, and for cut-outs those of 1, u and v.
+enum { KEY_PLANE, UNIT_PLANE, U_PLANE, V_PLANE, PLANE_KINDS };
+
+INLINE void find_uv_planes(const weights *w, const packet_uv *uv, int lane, vd3 planes[PLANE_KINDS]) {
+    planes[UNIT_PLANE] = vd3_scaled(w->sum, 1 / w->determinant);
+    for (int axis = 0; axis < 2; axis++) {
+        vd values[3];
+        for (int corner = 0; corner < 3; corner++)
+            values[corner] = vd_load_floats(uv->corner[corner][axis] + lane);
+        planes[U_PLANE + axis] = plane_through(w, values);
+    }
+}
+
+INLINE unsigned unculled_bits(const weights *w, int sign) {
+    return sign ? vd_less_bits(vd_all(0), w->determinant * (double)sign) : HALF_BITS;
+}
+
+INLINE vd least_of_three(const vd a[3]) { return vd_min(vd_min(a[0], a[1]), a[2]); }
+INLINE vd greatest_of_three(const vd a[3]) { return vd_max(vd_max(a[0], a[1]), a[2]); }
+
+static range measure_packet(const affine *to_axes, const packet *source) {
+    vd3 low = vd3_moved(to_axes, load_corner(source, 0, 0)), high = low;
+    for (int corner = 0; corner < 3; corner++)
+        for (int lane = 0; lane < PACKET; lane += HALF) {
+            vd3 p = vd3_moved(to_axes, load_corner(source, corner, lane));
+            low = (vd3){vd_min(p.x, low.x), vd_min(p.y, low.y), vd_min(p.z, low.z)};
+            high = (vd3){vd_max(p.x, high.x), vd_max(p.y, high.y), vd_max(p.z, high.z)};
+        }
+    range bounds = empty_range();
+    for (int lane = 0; lane < HALF; lane++)
+        bounds = joined((range){{low.x[lane], low.y[lane], low.z[lane]}, {high.x[lane], high.y[lane], high.z[lane]}},
+                        bounds);
+    return bounds;
+}

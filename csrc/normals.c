@@ -1,0 +1,146 @@
+#include "normals.h"
+
+#include <string.h>
+
+#include "positions.h"
+
+static const double CREASE_COSINE = 0.766;
+enum {
+    MOST_SMOOTHED = 64, // corners at one point; more stay flat, or the cost would grow with their square
+    POINTS_PER_TASK = 2048,
+    CHECK_EVERY = 1 << 20,
+};
+
+// The corners that meet at each point, as 3 * slot + corner.
+typedef struct {
+    const ps_geometry *geometry;
+    int point_count;
+    int32_t *ends, *corners;
+} meetings;
+
+static vec3 slot_corner(const ps_geometry *geometry, int slot, int corner) {
+    return corner_of(&geometry->packets[slot / PACKET], corner % 3, slot % PACKET);
+}
+
+static vec3 slot_normal(const ps_geometry *geometry, int slot) {
+    vec3 first = slot_corner(geometry, slot, 0);
+    return cross(subtract(slot_corner(geometry, slot, 1), first), subtract(slot_corner(geometry, slot, 2), first));
+}
+
+static int16_t quantised(double value) {
+    return (int16_t)((int)(clamp(value, -1, 1) * NORMAL_LENGTH + (NORMAL_LENGTH + 0.5)) - NORMAL_LENGTH);
+}
+
+void store_normal(const ps_geometry *geometry, int slot, int corner, vec3 direction) {
+    vec3 unit = dot(direction, direction) > 0 ? normalised(direction) : (vec3){0, 0, 0};
+    int16_t(*axes)[PACKET] = geometry->normals[slot / PACKET].corner[corner];
+    axes[0][slot % PACKET] = quantised(unit.x);
+    axes[1][slot % PACKET] = quantised(unit.y);
+    axes[2][slot % PACKET] = quantised(unit.z);
+}
+
+// For each vertex, the first that has the same position.
+static int32_t *weld(const worker *self, const ps_mesh *mesh) {
+    int count = (int)mesh->vertex_count;
+    size_t size = (size_t)count + count / 2 + 1;
+    arena temporary = {0};
+    int32_t *first = job_allocate(self->job, &self->job->memory, count * sizeof *first);
+    int32_t *table = job_allocate(self->job, &temporary, size * sizeof *table);
+    if (table)
+        memset(table, -1, size * sizeof *table);
+    for (int vertex = 0; vertex < count && (vertex % CHECK_EVERY || !should_stop(self)); vertex++) {
+        const float *position = mesh->vertices + 3 * (size_t)vertex;
+        size_t place = hash_place(hash_position(0, position), size);
+        for (; table[place] >= 0; place = place + 1 == size ? 0 : place + 1)
+            if (compare_positions(position, mesh->vertices + 3 * (size_t)table[place]) == 0)
+                break;
+        if (table[place] < 0)
+            table[place] = vertex;
+        first[vertex] = table[place];
+    }
+    arena_discard(&temporary);
+    return should_stop(self) ? NULL : first;
+}
+
+static bool find_meetings(job *work, const ps_mesh *mesh, meetings *found) {
+    const ps_geometry *geometry = found->geometry;
+    worker self = {work, 0, NULL};
+    const int32_t *point_of = weld(&self, mesh);
+    found->ends = job_allocate(work, &work->memory, (found->point_count + (size_t)1) * sizeof(int32_t));
+    found->corners = job_allocate(work, &work->memory, 3 * sizeof(int32_t) * geometry->triangle_count);
+    if (!point_of || !found->ends || !found->corners)
+        return false;
+
+    // A counting sort: first the number of corners at each point, then the corners.
+    memset(found->ends, 0, (found->point_count + (size_t)1) * sizeof(int32_t));
+    for (int placing = 0; placing < 2; placing++) {
+        for (int slot = 0; slot < geometry->triangle_count; slot++) {
+            if (slot % CHECK_EVERY == 0 && should_stop(&self))
+                return false;
+            for (int corner = 0; corner < 3; corner++) {
+                int point = point_of[vertex_index(mesh, geometry->packets[slot / PACKET].id[slot % PACKET], corner)];
+                if (placing)
+                    found->corners[found->ends[point]++] = 3 * slot + corner;
+                else
+                    found->ends[point + 1]++;
+            }
+        }
+        for (int point = 0; !placing && point < found->point_count; point++)
+            found->ends[point + 1] += found->ends[point];
+    }
+    return true;
+}
+
+static int32_t face_of(const ps_geometry *geometry, int32_t corner) {
+    return geometry->packets[corner / 3 / PACKET].id[corner / 3 % PACKET];
+}
+
+// Float sums depend on their order, so it is that of the caller's faces.
+static void sort_by_face(const ps_geometry *geometry, int32_t *corners, int count) {
+    for (int sorted = 1; sorted < count; sorted++) {
+        int32_t corner = corners[sorted];
+        int place = sorted;
+        for (; place && face_of(geometry, corners[place - 1]) > face_of(geometry, corner); place--)
+            corners[place] = corners[place - 1];
+        corners[place] = corner;
+    }
+}
+
+// A face counts by its area and by the chord of its angle there, so how a polygon was split hardly matters.
+static void smooth_point(const ps_geometry *geometry, int32_t *corners, int count) {
+    vec3 units[MOST_SMOOTHED], shares[MOST_SMOOTHED];
+    sort_by_face(geometry, corners, count);
+    for (int index = 0; index < count; index++) {
+        int slot = corners[index] / 3, corner = corners[index] % 3;
+        vec3 tip = slot_corner(geometry, slot, corner), normal = slot_normal(geometry, slot);
+        vec3 next = normalised(subtract(slot_corner(geometry, slot, corner + 1), tip));
+        vec3 previous = normalised(subtract(slot_corner(geometry, slot, corner + 2), tip));
+        units[index] = normalised(normal);
+        shares[index] = scaled(normal, length(subtract(next, previous)));
+    }
+    for (int index = 0; index < count; index++) {
+        vec3 sum = {0, 0, 0};
+        for (int other = 0; other < count; other++)
+            if (dot(units[index], units[other]) > CREASE_COSINE)
+                sum = add(sum, shares[other]);
+        store_normal(geometry, corners[index] / 3, corners[index] % 3, sum);
+    }
+}
+
+static void smooth_points(void *context, int index, worker *self) {
+    (void)self;
+    const meetings *found = context;
+    int end = least_int(found->point_count, (index + 1) * POINTS_PER_TASK);
+    for (int point = index * POINTS_PER_TASK; point < end; point++) {
+        int start = point ? found->ends[point - 1] : 0, count = found->ends[point] - start;
+        if (count <= MOST_SMOOTHED)
+            smooth_point(found->geometry, found->corners + start, count);
+    }
+}
+
+bool find_crease_normals(job *work, const ps_mesh *mesh, ps_geometry *geometry) {
+    meetings found = {geometry, (int)mesh->vertex_count, NULL, NULL};
+    memset(geometry->normals, 0, geometry->packet_count * sizeof *geometry->normals);
+    return find_meetings(work, mesh, &found) &&
+           job_run(work, divide_up(found.point_count, POINTS_PER_TASK), smooth_points, &found, 0);
+}

@@ -1,0 +1,139 @@
+// The module, and the calls that need no view.
+#define IMPORTS_NUMPY
+#include "binding.h"
+
+static PyObject *cap_isa(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    int isa;
+    if (!PyArg_ParseTuple(arguments, "i", &isa))
+        return NULL;
+    ps_cap_isa(isa);
+    Py_RETURN_NONE;
+}
+
+static PyObject *supports(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    int isa;
+    return PyArg_ParseTuple(arguments, "i", &isa) ? PyBool_FromLong(ps_supports(isa)) : NULL;
+}
+
+static PyObject *current_isa(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(arguments)) {
+    return PyLong_FromLong(ps_current_isa());
+}
+
+static PyObject *default_threads(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(arguments)) {
+    return PyLong_FromLong(ps_default_threads());
+}
+
+static PyObject *fit_layers(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    ps_scene *scene;
+    ps_lamp lamp;
+    int threads;
+    call core;
+    ps_layers layers;
+    if (!PyArg_ParseTuple(arguments, "O&O&i", parse_scene, &scene, parse_lamp, &lamp, &threads) ||
+        !end_call(&core, ps_fit_layers(begin_call(&core, threads), scene, &lamp, &layers)))
+        return NULL;
+    return layers_to_list(&layers);
+}
+
+// Passes `array` on if the call that filled it succeeded.
+static PyObject *filled(PyObject *array, call *core, ps_status status) {
+    if (!end_call(core, status))
+        Py_CLEAR(array);
+    return array;
+}
+
+static PyObject *draw_layer(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    ps_scene *scene;
+    ps_layer layer;
+    int threads;
+    if (!PyArg_ParseTuple(arguments, "O&O&i", parse_scene, &scene, parse_layer, &layer, &threads) ||
+        !raise_unless_ok(layer.resolution < 0 || layer.resolution > PS_MAX_SIZE ? PS_INVALID : PS_OK))
+        return NULL;
+    call core;
+    uint16_t *depths;
+    PyObject *map = new_array(NPY_UINT16, 2, (npy_intp[]){layer.resolution, layer.resolution}, &depths);
+    return map ? filled(map, &core, ps_draw_layer(begin_call(&core, threads), scene, &layer, depths)) : NULL;
+}
+
+static PyObject *count(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    ps_scene *scene;
+    ps_camera camera;
+    ps_layer layer;
+    PyObject *fit;
+    int threads;
+    call core;
+    ps_counts counts;
+    if (!PyArg_ParseTuple(arguments, "O&O&Oi", parse_scene, &scene, parse_camera, &camera, &fit, &threads) ||
+        (fit != Py_None && !parse_layer(fit, &layer)) ||
+        !end_call(&core, ps_count(begin_call(&core, threads), scene, &camera, fit == Py_None ? NULL : &layer, &counts)))
+        return NULL;
+    return Py_BuildValue("(LLLL)", (long long)counts.degenerate, (long long)counts.casters,
+                         (long long)counts.camera_culled, (long long)counts.light_culled);
+}
+
+static PyObject *shrink(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    PyObject *array;
+    int factor, threads;
+    const uint8_t *large;
+    npy_intp shape[] = {ANY_LENGTH, ANY_LENGTH, 3};
+    if (!PyArg_ParseTuple(arguments, "Oii", &array, &factor, &threads) ||
+        !read_array("rgb", array, false, NPY_UINT8, 3, shape, &large) ||
+        !raise_unless_ok(factor < 1 || shape[0] % factor || shape[1] % factor ||
+                                 Py_MAX(shape[0], shape[1]) > PS_MAX_SIZE
+                             ? PS_INVALID
+                             : PS_OK))
+        return NULL;
+    int height = (int)shape[0] / factor, width = (int)shape[1] / factor;
+    call core;
+    uint8_t *small;
+    PyObject *rgb = new_array(NPY_UINT8, 3, (npy_intp[]){height, width, 3}, &small);
+    return rgb ? filled(rgb, &core, ps_shrink(begin_call(&core, threads), large, factor, width, height, small)) : NULL;
+}
+
+static PyObject *shadow_test(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    PyObject *depth, *column, *row, *map;
+    ps_points points;
+    npy_intp length = ANY_LENGTH, shape[] = {ANY_LENGTH, ANY_LENGTH};
+    if (!PyArg_ParseTuple(arguments, "OOOOii", &depth, &column, &row, &map, &points.bias, &points.pcf) ||
+        !read_array("depth", depth, false, NPY_INT32, 1, &length, &points.depth) ||
+        !read_array("column", column, false, NPY_INT32, 1, &length, &points.column) ||
+        !read_array("row", row, false, NPY_INT32, 1, &length, &points.row) ||
+        !read_array("map", map, false, NPY_UINT16, 2, shape, &points.map) ||
+        !raise_unless_ok(shape[0] != shape[1] ? PS_INVALID : PS_OK))
+        return NULL;
+    points.count = length;
+    points.resolution = (int)shape[0];
+    call core;
+    PyObject *occluded = new_array(NPY_INT32, 1, &length, &points.occluded);
+    if (!occluded)
+        return NULL;
+    begin_call(&core, 1);
+    return filled(occluded, &core, ps_shadow_test(&points));
+}
+
+static PyMethodDef functions[] = {
+    {"cap_isa", cap_isa, METH_VARARGS, NULL},
+    {"isa", current_isa, METH_NOARGS, NULL},
+    {"supports", supports, METH_VARARGS, NULL},
+    {"default_threads", default_threads, METH_NOARGS, NULL},
+    {"geometry", make_geometry, METH_VARARGS, NULL},
+    {"texture", make_texture, METH_VARARGS, NULL},
+    {"scene", make_scene, METH_VARARGS, NULL},
+    {"view", make_view, METH_VARARGS, NULL},
+    {"render", render, METH_VARARGS, NULL},
+    {"score", score, METH_VARARGS, NULL},
+    {"fit_layers", fit_layers, METH_VARARGS, NULL},
+    {"draw_layer", draw_layer, METH_VARARGS, NULL},
+    {"count", count, METH_VARARGS, NULL},
+    {"shrink", shrink, METH_VARARGS, NULL},
+    {"shadow_test", shadow_test, METH_VARARGS, NULL},
+    {NULL, NULL, 0, NULL},
+};
+
+static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "pyshadow._core", .m_size = -1,
+                                 .m_methods = functions};
+
+PyMODINIT_FUNC PyInit__core(void) {
+    import_array();
+    return PyModule_Create(&definition);
+}
