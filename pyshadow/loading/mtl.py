@@ -77,6 +77,8 @@ class Materials:
         words = material.GetCustomParameter("x_color").split()
         if len(words) in (1, 3, 4) and all(re.fullmatch(NUMBER, word) for word in words):
             color = from_either_scale(np.resize(np.array(words, float), 3))
+            if not (color.any() or look) and material.ambient == material.specular != [1, 1, 1]:
+                color = from_either_scale(material.specular)  # a metal, which with nothing to reflect would be a hole
             if color.any() or not material.diffuse_texname:  # Maya writes black beside a texture that replaces it
                 look["color"] = color
         elif words:

@@ -46,7 +46,7 @@ def triangulate(vertices: Points, sizes: Indices, corners: Indices) -> tuple[Ind
     counts = np.maximum(sizes - 2, 0)
     first_corner, first_triangle = np.cumsum(sizes) - sizes, np.cumsum(counts) - counts
     triangles = np.empty((counts.sum(), 3), dtype=np.int64)
-    for size in np.unique(sizes[sizes >= 3]):
+    for size in np.flatnonzero(np.bincount(sizes[sizes >= 3])):
         chosen = np.flatnonzero(sizes == size)
         starts = first_corner[chosen, None]
         local = _split(vertices[corners[starts + np.arange(size)]])

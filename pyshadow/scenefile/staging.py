@@ -20,9 +20,10 @@ from ..shadows import Planar, ShadowMap, Shadows, Traced, Volume
 DEFAULT_SIZE = (1280, 720)
 TECHNIQUES: dict[str, Any] = {"map": ShadowMap, "traced": Traced, "volume": Volume, "planar": Planar}
 # From the viewer's left, so that the faces in view are lit and the shadow falls in the open.
-SUNS = {"y": DirectionalLight((-0.75, 1.25, 0.75)), "z": DirectionalLight((-0.75, -0.75, 1.25))}
+SUNS = {"y": DirectionalLight((-0.7, 1.2, 0.9)), "z": DirectionalLight((-0.7, -0.9, 1.2))}
+AMBIENT = 0.3
 BACKGROUND = (28, 32, 42)
-GROUND_COLOR = (176, 186, 198)
+GROUND_COLOR = (132, 160, 190)  # not grey, so that a grey model's dark side stands out from its shadow
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ def stage_builtin(size: tuple[int, int]) -> Setup:
 
 def stage_model(path: Path, size: tuple[int, int], up: str, ground: bool) -> Setup:
     model = read_model(path)
-    scene = Scene(model.meshes, background=BACKGROUND, up=up)
+    scene = Scene(model.meshes, ambient=AMBIENT, background=BACKGROUND, up=up)
     camera = frame_subject(scene, ground, width=size[0], height=size[1])
     return Setup(on_ground(scene) if ground else scene, camera, (SUNS[up],), files=model.files)
 

@@ -54,7 +54,7 @@ def test_a_cold_start_renders_without_the_large_libraries(run):
     command = [sys.executable, "-X", "importtime", "-m", "pyshadow", "render", "a.obj", *SMALL.split()]
     imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     assert pixels("render.png").shape == (48, 64, 3)
-    assert "numpy" in imports and not any(name in imports for name in ("trimesh", "xarray", "matplotlib"))
+    assert {"numpy", "trimesh", "xarray", "matplotlib"}.intersection(imports.split()) == {"numpy"}
 
 
 @pytest.mark.parametrize(

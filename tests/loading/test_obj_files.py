@@ -61,6 +61,13 @@ def test_material_statements_from_two_libraries(tmp_path):
     assert (grey.specular, shiny.specular, shiny.shininess) == ((0, 0, 0), (255, 0, 0), 50)
 
 
+def test_a_metal_takes_its_specular_colour_and_black_plastic_stays_black(tmp_path):
+    library = "newmtl gold\nKd 0 0 0\nKa 1 0.8 0\nKs 1 0.8 0\nnewmtl plastic\nKd 0 0 0\nKa 1 1 1\nKs 0.5 0.5 0.5\n"
+    (tmp_path / "a.mtl").write_text(library)
+    scene = load(tmp_path / "a.obj", b"mtllib a.mtl\n" + CORNERS + b"usemtl gold\nf 1 2 3\nusemtl plastic\nf 1 2 3\n")
+    assert [mesh.color for mesh in scene.meshes] == [(255, 204, 0), (0, 0, 0)]
+
+
 @pytest.mark.parametrize(
     "name",
     [
