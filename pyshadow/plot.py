@@ -1,0 +1,220 @@
+"""Matplotlib views of sweeps and maps. Each draws on `ax` or `figure` if given, and else on a new pyplot figure."""
+
+import math
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from PIL import Image
+
+from . import checks
+from .frame import EMPTY, Frame
+from .frozen import Array
+from .layers import Layer
+
+try:
+    from matplotlib import colormaps
+    from matplotlib.axes import Axes
+    from matplotlib.axis import Axis
+    from matplotlib.colors import SymLogNorm
+    from matplotlib.figure import Figure
+    from matplotlib.patches import Rectangle
+    from matplotlib.ticker import FuncFormatter
+except ImportError as error:
+    raise ImportError('pyshadow.plot needs matplotlib: pip install ".[plot]"') from error
+
+if TYPE_CHECKING:
+    from xarray import DataArray, Dataset
+
+FIGURE_SIZE = (7.5, 4.5)
+MAX_PICTURES = 100
+_MOST_LABELS = 12
+_PICTURE_INCHES = 3.2
+_THUMBNAIL_PIXELS = 640
+
+
+def heat_map(
+    table: "Dataset", x: str | None = None, y: str | None = None, score: str = "error", *, ax: Axes | None = None
+) -> Axes:
+    """`score` over two axes, bias and resolution by default, with the least outlined. Other axes are at their best."""
+    x, y = main_axes(table, x, y)
+    scores = table[checks.choice("score", score, ("error", "false_shadow", "missed_shadow"))]
+    others = [dim for dim in scores.dims if dim not in (x, y)]
+    cells = np.atleast_2d(scores.min(others).transpose(..., x).values)
+    floor = _linear_range(cells)
+    norm = SymLogNorm(floor, vmin=cells.min(), vmax=max(cells.max(), cells.min() + floor))
+
+    ax = ax or _new_figure().subplots()
+    image = ax.imshow(cells, cmap="magma_r", norm=norm, origin="lower", aspect="auto", interpolation="nearest")
+    levels = norm.inverse(np.linspace(0, 1, 5))
+    ax.figure.colorbar(image, ax=ax, ticks=levels, format=FuncFormatter(_percent)).minorticks_off()
+    if max(cells.shape) <= _MOST_LABELS:
+        for (row, column), value in np.ndenumerate(cells):
+            shade = "white" if norm(value) > 0.45 else "black"
+            ax.text(column, row, _percent(value), ha="center", va="center", fontsize=8, color=shade)
+    row, column = divmod(int(cells.argmin()), cells.shape[1])
+    ax.add_patch(Rectangle((column - 0.5, row - 0.5), 1, 1, fill=False, color="tab:green", lw=2.5, clip_on=False))
+    _label_cells(ax.xaxis, table[x])
+    if y:
+        _label_cells(ax.yaxis, table[y])
+    else:
+        ax.set_yticks([])
+    varied = ", ".join(str(dim) for dim in others if table.sizes[dim] > 1)
+    ax.set_title(
+        f"{scores.attrs.get('long_name', score)} against exact shadows" + (varied and f", least over {varied}")
+    )
+    return ax
+
+
+def acne_against_leak(table: "Dataset", along: str | None = None, *, ax: Axes | None = None) -> Axes:
+    """What one axis, bias by default, trades: a curve for each value of the second main axis, the rest at its best.
+
+    A bias of "auto" is a star beside its curve.
+    """
+    along, per = main_axes(table, along)
+    scores = table[["false_shadow", "missed_shadow", "error"]]
+    if others := [dim for dim in scores["error"].dims if dim not in (along, per)]:
+        scores = scores.isel(scores["error"].argmin(others))  # type: ignore[arg-type]
+    acne, leaks = (np.atleast_2d(scores[name].transpose(..., along)) for name in ("false_shadow", "missed_shadow"))
+    values = table[along].values.astype(str).tolist()
+    automatic = [index for index, value in enumerate(values) if value == "auto"]
+    chosen = [index for index, value in enumerate(values) if value != "auto"]
+    if all(values[index].isdigit() for index in chosen):
+        chosen.sort(key=lambda index: int(values[index]))
+
+    ax = ax or _new_figure().subplots()
+    for row, label in enumerate(table[per].values if per else [""]):
+        (curve,) = ax.plot(acne[row, chosen], leaks[row, chosen], ".-", label=str(label))
+        ax.scatter(acne[row, automatic], leaks[row, automatic], 130, color=curve.get_color(), marker="*", zorder=3)
+    best = int((acne + leaks).min(axis=1).argmin())
+    for index in _spaced(chosen):
+        place = acne[best, index], leaks[best, index]
+        ax.annotate(_short(values[index]), place, (4, 4), textcoords="offset points", fontsize=8)
+    for axis, set_scale, shares in ((ax.xaxis, ax.set_xscale, acne), (ax.yaxis, ax.set_yscale, leaks)):
+        set_scale("symlog", linthresh=_linear_range(shares))
+        axis.set_major_formatter(FuncFormatter(_percent))
+    ax.autoscale()
+    title = f"along {along}" + (" (\N{BLACK STAR} auto)" if automatic else "")
+    ax.set(xlabel="false shadow (acne)", ylabel="missed shadow (leaks)", title=title)
+    if per and table.sizes[per] <= _MOST_LABELS:
+        ax.legend(title=per, fontsize=8)
+    return ax
+
+
+def contact_sheet(
+    pictures: "Dataset | Mapping[str, Any]", columns: int | None = None, *, figure: Figure | None = None
+) -> Figure:
+    """The pictures of a sweep that kept "rgb", or a dict from captions to frames, diagnoses or RGB arrays."""
+    if hasattr(pictures, "data_vars"):
+        captioned, row_length = _kept_pictures(pictures)
+    else:
+        captioned = [(str(title), getattr(picture, "rgb", picture)) for title, picture in pictures.items()]
+        row_length = 3
+    _check_picture_count(len(captioned))
+    columns = min(
+        checks.integer("columns", row_length if columns is None else columns, 1, MAX_PICTURES), len(captioned)
+    )
+    rows = math.ceil(len(captioned) / columns)
+    height, width = captioned[0][1].shape[:2]
+    picture_height = _PICTURE_INCHES * min(height / width, 2)
+    figure = figure or _new_figure()
+    figure.set_size_inches(columns * _PICTURE_INCHES, rows * (picture_height + 0.45))
+    for number, (title, rgb) in enumerate(captioned):
+        ax = figure.add_subplot(rows, columns, number + 1)
+        ax.imshow(thumbnail(rgb))
+        ax.set_title(title, fontsize=9, parse_math=False)
+        ax.set_axis_off()
+    return figure
+
+
+def depth_map(source: "Frame | Layer | Array | DataArray", *, ax: Axes | None = None) -> Axes:
+    """A frame's shadow map, a layer or a uint16 map, with the colours spread over the depths that it holds."""
+    held = source.shadow_map if isinstance(source, Frame) else source.depth if isinstance(source, Layer) else source
+    depths = checks.array("the depth map", held, (None, None))
+    height, width = depths.shape
+    step = math.ceil(max(height, width) / 1024)  # more texels than a figure has pixels would only cost time
+    shown = np.ma.masked_equal(depths[::step, ::step], EMPTY)
+    ax = ax or _new_figure().subplots()
+    colors = colormaps["viridis"].with_extremes(bad="0.92")
+    image = ax.imshow(shown, cmap=colors, interpolation="nearest", extent=(0, width, height, 0))
+    ax.figure.colorbar(image, ax=ax, label="distance along the light (Q16)")
+    ax.set_title(f"{width} x {height} map, {np.count_nonzero(depths != EMPTY) / depths.size:.0%} covered")
+    return ax
+
+
+def main_axes(table: "Dataset", first: str | None = None, second: str | None = None) -> tuple[str, str | None]:
+    """The two axes to plot, where not given: those with several values, bias and resolution before the rest."""
+    if "error" not in getattr(table, "data_vars", ()):
+        raise TypeError(f"table must be the Dataset that sweep returns, not {type(table).__name__}")
+    dims = [str(dim) for dim in table["error"].dims]
+    if not dims:
+        raise ValueError("the table holds one setting, so there is no axis to plot")
+    given = [checks.choice("an axis to plot", name, dims) for name in (first, second) if name is not None]
+    rest = [dim for dim in dims if dim not in given]
+    rest.sort(key=lambda dim: (table.sizes[dim] == 1, dim != "bias", dim != "resolution"))
+    if first == second is not None or not (first or rest):
+        raise ValueError(f"{second!r} cannot lie along both sides of a plot")
+    first = first or rest.pop(0)
+    return first, second or next(iter(rest), None)
+
+
+def caption(table: "Dataset", place: Mapping[str, int]) -> str:
+    """One setting of a sweep, given by its index along each axis, and its error."""
+    setting = table["error"].isel(place)
+    values = ", ".join(f"{dim} {_short(setting[dim].item())}" for dim in place if table.sizes[dim] > 1)
+    return f"{values}\nerror {_percent(setting.item())}".strip()
+
+
+def thumbnail(rgb: Array) -> Array:
+    """`rgb`, averaged down to the size at which a contact sheet shows it."""
+    return np.asarray(Image.fromarray(rgb).reduce(math.ceil(max(rgb.shape[:2]) / _THUMBNAIL_PIXELS)))
+
+
+def _kept_pictures(table: Any) -> tuple[list[tuple[str, Array]], int]:
+    if "rgb" not in table:
+        raise ValueError('a contact sheet needs the pictures: sweep with keep="rgb"')
+    error = table["error"]
+    _check_picture_count(error.size)
+    error = error.transpose(..., main_axes(table)[0]) if error.dims else error
+    places = [dict(zip(error.dims, index, strict=True)) for index in np.ndindex(error.shape)]
+    row_length = error.shape[-1] if error.dims and error.shape[-1] <= 8 else 6
+    return [(caption(table, place), table["rgb"].isel(place).values) for place in places], row_length
+
+
+def _check_picture_count(count: int) -> None:
+    if not 0 < count <= MAX_PICTURES:
+        raise ValueError(
+            f"a contact sheet holds 1 to {MAX_PICTURES} pictures, not {count}: choose some with sel or isel"
+        )
+
+
+def _new_figure() -> Figure:
+    from matplotlib import pyplot
+
+    return pyplot.figure(figsize=FIGURE_SIZE, layout="constrained")
+
+
+def _label_cells(axis: Axis, coordinate: "DataArray") -> None:
+    places = _spaced(list(range(coordinate.size)))
+    axis.set_ticks(places, [_short(value) for value in coordinate.values[places]])
+    axis.set_label_text(str(coordinate.name))
+
+
+def _spaced(places: list[int]) -> list[int]:
+    return places[:: math.ceil(len(places) / _MOST_LABELS) or 1]
+
+
+def _linear_range(shares: Array) -> float:
+    """Scales are logarithmic above this power of ten, and linear below it so that they can show zero."""
+    least = shares[shares > 0].min(initial=1e-2)
+    return float(10.0 ** math.floor(math.log10(max(least, shares.max() * 1e-4))))
+
+
+def _percent(share: float, _position: object = None) -> str:
+    return f"{np.format_float_positional(100 * share, 3, fractional=False, trim='-')}%"
+
+
+def _short(value: object) -> str:
+    return (
+        f"{value:g}" if isinstance(value, float) else str(value).replace("LightBox(centre=", "box(").replace(".0,", ",")
+    )

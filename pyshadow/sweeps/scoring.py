@@ -1,0 +1,95 @@
+"""Holds settings against exact shadows, on views that share the work between them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from .. import checks, specs
+from ..camera import Camera
+from ..frame import Frame
+from ..frozen import Array
+from ..lights import Light
+from ..native import Native, SharedView
+from ..pipeline import Lights, render_on
+from ..scene import Scene
+from ..shadows import ONE, Shadows
+from .grid import Grid, changed
+
+# Half an octave apart, from none to the whole depth range.
+BIAS_LADDER = ("auto", 0, 1, *(step << octave for octave in range(15) for step in (2, 3)), ONE)
+
+
+class Subject:
+    """What the settings are tried on, checked. `swept` are the indices of the lights that the settings reach."""
+
+    def __init__(self, scene: Scene, camera: Camera, lights: Lights, threads: int | None) -> None:
+        self.scene = checks.instance("scene", scene, Scene)
+        self.camera = checks.instance("camera", camera, Camera)
+        self.lights: tuple[Light, ...] = specs.light_list(lights)
+        self.threads = Native(threads).threads or None
+        self.swept = [index for index, light in enumerate(self.lights) if light.shadows == "inherit"]
+        if not self.lights:
+            raise ValueError("lights is empty, so there are no shadows to score")
+        if not self.swept:
+            raise ValueError(
+                "every light has its own shadows, so the settings to try would change nothing: "
+                'give the light to study shadows="inherit", and pass its settings as shadows='
+            )
+
+    def check(self, grid: Grid) -> None:
+        """Raises for any setting that cannot be drawn here."""
+        for batch in grid:
+            for light in self.lights:
+                specs.lamp(self.scene, light, batch.shadows)
+
+
+class Scores(NamedTuple):
+    """Each is (swept lights, settings), but `facing_pixels`, which is (swept lights,)."""
+
+    facing_pixels: Array
+    shadow_pixels: Array
+    false_shadow: Array
+    missed_shadow: Array
+
+    @property
+    def error(self) -> Array:
+        total: Array = self.false_shadow + self.missed_shadow
+        return total
+
+
+class Scorer:
+    """Keeps each swept light's exact shadows and latest maps. For one thread at a time."""
+
+    def __init__(self, subject: Subject) -> None:
+        self.subject = subject
+        self._views = [SharedView(subject.scene, subject.camera, subject.threads) for _ in subject.swept]
+
+    def score(self, shadows: Shadows, biases: Sequence[int | str] = ()) -> Scores:
+        """`shadows` with each of `biases`, or else once as it is."""
+        found = [
+            self._count(view, self.subject.lights[index], shadows, biases)
+            for view, index in zip(self._views, self.subject.swept, strict=True)
+        ]
+        facing, counts = map(np.array, zip(*found, strict=True))
+        whole = np.maximum(facing, 1)[:, None] * ONE
+        return Scores(facing, counts[..., 0], counts[..., 1] / whole, counts[..., 2] / whole)
+
+    def render(self, shadows: Shadows, outputs: tuple[str, ...] = ()) -> Frame:
+        subject = self.subject
+        return render_on(self._views[0], subject.scene, subject.camera, subject.lights, shadows, outputs, 1)
+
+    def _count(
+        self, view: SharedView, light: Light, shadows: Shadows, biases: Sequence[int | str]
+    ) -> tuple[int, Array]:
+        scene = self.subject.scene
+        if not biases:
+            return view.score(specs.lamp(scene, light, shadows))
+        lamp = specs.lamp(scene, light, changed(shadows, bias="auto"))
+        rows: dict[int | str, Array] = {}
+        if constants := sorted({bias for bias in biases if isinstance(bias, int)}):
+            facing, counts = view.score(lamp, constants)
+            rows.update(zip(constants, counts, strict=True))
+        if "auto" in biases:
+            facing, (rows["auto"],) = view.score(lamp)
+        return facing, np.array([rows[bias] for bias in biases])

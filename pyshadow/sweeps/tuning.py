@@ -1,0 +1,83 @@
+"""`tune`: the cheapest shadow map that is accurate enough."""
+
+import dataclasses
+from typing import Any, NamedTuple
+
+from .. import checks
+from ..camera import Camera
+from ..pipeline import DEFAULT_SHADOWS, Lights
+from ..scene import Scene
+from ..shadows import ShadowMap
+from .grid import Grid
+from .scoring import BIAS_LADDER, Scorer, Subject
+
+RESOLUTIONS = tuple(16 << step for step in range(10))
+
+
+class Rank(NamedTuple):
+    """The least is the best."""
+
+    texels: int
+    taps: int
+    constant_bias: bool  # which suits one view only
+    error: float
+
+
+def tune(
+    scene: Scene,
+    camera: Camera,
+    lights: Lights,
+    max_error: float = 0.002,
+    *,
+    shadows: ShadowMap = DEFAULT_SHADOWS,
+    threads: int | None = None,
+    **axes: Any,
+) -> ShadowMap:
+    """The cheapest setting whose `error`, as `sweep` measures it, is at most `max_error` under every light.
+
+    Cheapest is the fewest texels in all layers, then the fewest taps. Of equals, `bias="auto"` wins, then least error.
+    It tries resolutions from 16 to 8192 with automatic and constant biases, and leaves the other fields as they are in
+    `shadows`. `axes` give other values to try, as for `sweep`. Raises ValueError, naming the closest, if none will do.
+    """
+    max_error = checks.number("max_error", max_error, 0, 1)
+    checks.instance("shadows", shadows, ShadowMap)
+    subject = Subject(scene, camera, lights, threads)
+    grid = Grid(shadows, {"resolution": RESOLUTIONS, "bias": BIAS_LADDER, **axes})
+    subject.check(grid)
+    scorer = Scorer(subject)
+    passed: dict[Rank, Any] = {}
+    closest: dict[float, Any] = {}
+    for batch in sorted(grid, key=lambda batch: _least_texels(batch.shadows)):
+        if passed and _least_texels(batch.shadows) > min(passed).texels:
+            break
+        errors = scorer.score(batch.shadows, batch.biases).error.max(axis=0).tolist()
+        closest.setdefault(min(errors), batch.setting(errors.index(min(errors))))
+        if min(errors) <= max_error:
+            cost = _cost(scorer, batch.shadows)
+            for offset, error in enumerate(errors):
+                if error <= max_error:
+                    setting: Any = batch.setting(offset)
+                    passed.setdefault(Rank(*cost, setting.bias != "auto", error), setting)
+    if not passed:
+        raise ValueError(
+            f"none of the {grid.size:,} settings tried is within max_error={max_error:g}: the closest is "
+            f"{_brief(closest[min(closest)])}, at {min(closest):.3g}. Raise max_error, try a smaller filter, or use "
+            "Traced(), which is exact"
+        )
+    cheapest: ShadowMap = passed[min(passed)]
+    return cheapest
+
+
+def _least_texels(shadows: Any) -> int:
+    return int(shadows.resolution**2)
+
+
+def _cost(scorer: Scorer, shadows: Any) -> tuple[int, int]:
+    drawn = scorer.render(shadows).shadows
+    layers = sum(len(drawn[index].layers) for index in scorer.subject.swept)
+    return layers * _least_texels(shadows), shadows.samples if shadows.filter == "poisson" else shadows.pcf**2
+
+
+def _brief(shadows: ShadowMap) -> str:
+    values = ((field, getattr(shadows, field.name)) for field in dataclasses.fields(shadows))
+    return f"ShadowMap({', '.join(f'{field.name}={value!r}' for field, value in values if value != field.default)})"
