@@ -19,7 +19,7 @@ try:
     from matplotlib.colors import SymLogNorm
     from matplotlib.figure import Figure
     from matplotlib.patches import Rectangle
-    from matplotlib.ticker import FuncFormatter
+    from matplotlib.ticker import FuncFormatter, SymmetricalLogLocator
 except ImportError as error:
     raise ImportError('pyshadow.plot needs matplotlib: pip install ".[plot]"') from error
 
@@ -74,7 +74,7 @@ def acne_against_leak(table: "Dataset", along: str | None = None, *, ax: Axes | 
     along, per = main_axes(table, along)
     scores = table[["false_shadow", "missed_shadow", "error"]]
     if others := [dim for dim in scores["error"].dims if dim not in (along, per)]:
-        scores = scores.isel(scores["error"].argmin(others))  # type: ignore[arg-type]
+        scores = scores.isel(scores["error"].argmin(others))
     acne, leaks = (np.atleast_2d(scores[name].transpose(..., along)) for name in ("false_shadow", "missed_shadow"))
     values = table[along].values.astype(str).tolist()
     automatic = [index for index, value in enumerate(values) if value == "auto"]
@@ -86,14 +86,15 @@ def acne_against_leak(table: "Dataset", along: str | None = None, *, ax: Axes | 
     for row, label in enumerate(table[per].values if per else [""]):
         (curve,) = ax.plot(acne[row, chosen], leaks[row, chosen], ".-", label=str(label))
         ax.scatter(acne[row, automatic], leaks[row, automatic], 130, color=curve.get_color(), marker="*", zorder=3)
-    best = int((acne + leaks).min(axis=1).argmin())
-    for index in _spaced(chosen):
-        place = acne[best, index], leaks[best, index]
-        ax.annotate(_short(values[index]), place, (4, 4), textcoords="offset points", fontsize=8)
     for axis, set_scale, shares in ((ax.xaxis, ax.set_xscale, acne), (ax.yaxis, ax.set_yscale, leaks)):
-        set_scale("symlog", linthresh=_linear_range(shares))
+        floor = _linear_range(shares)
+        set_scale("symlog", linthresh=floor)
+        if shares.max() < 100 * floor:  # too short a range for ticks at powers of ten alone
+            axis.set_major_locator(SymmetricalLogLocator(subs=(1, 2, 5), linthresh=floor, base=10))
         axis.set_major_formatter(FuncFormatter(_percent))
     ax.autoscale()
+    best = int((acne + leaks).min(axis=1).argmin())
+    _label_points(ax, np.column_stack((acne[best, chosen], leaks[best, chosen])), [values[index] for index in chosen])
     title = f"along {along}" + (" (\N{BLACK STAR} auto)" if automatic else "")
     ax.set(xlabel="false shadow (acne)", ylabel="missed shadow (leaks)", title=title)
     if per and table.sizes[per] <= _MOST_LABELS:
@@ -195,13 +196,18 @@ def _new_figure() -> Figure:
 
 
 def _label_cells(axis: Axis, coordinate: "DataArray") -> None:
-    places = _spaced(list(range(coordinate.size)))
+    places = np.arange(0, coordinate.size, math.ceil(coordinate.size / _MOST_LABELS))
     axis.set_ticks(places, [_short(value) for value in coordinate.values[places]])
     axis.set_label_text(str(coordinate.name))
 
 
-def _spaced(places: list[int]) -> list[int]:
-    return places[:: math.ceil(len(places) / _MOST_LABELS) or 1]
+def _label_points(ax: Axes, points: Array, labels: list[str]) -> None:
+    """Leaves out each label that would fall on the one before."""
+    latest = np.full(2, np.inf)
+    for point, place, label in zip(points, (ax.transScale + ax.transLimits).transform(points), labels, strict=True):
+        if np.abs(place - latest).max() > 0.07:
+            ax.annotate(_short(label), point, (4, 4), textcoords="offset points", fontsize=8)
+            latest = place
 
 
 def _linear_range(shares: Array) -> float:

@@ -21,7 +21,7 @@ TECHNIQUE_LIMITS = {
     type(None): ("no shadows", "This light casts none; give it ShadowMap() or Traced()."),
     Planar: ("technique", "Planar() shadows fall on one plane only; use ShadowMap() or Traced()."),
     Traced: ("soft shadows", "The score is against hard shadows, so the penumbra of light_size counts as error."),
-    Volume: ("technique", "Volume() rounds its edges to the screen's grid; Traced() does not."),
+    Volume: ("technique", "Volume() miscounts at these pixels; Traced() is exact."),
 }
 
 
@@ -96,7 +96,7 @@ def _resolution_advice(shadows: ShadowMap) -> str:
     remedies = ["a higher resolution"] if shadows.resolution < MAX_SIZE else []
     if shadows.fit != "view" or shadows.cascades == 1:
         remedies.append('fit="view" with cascades="auto"')
-    return f"Texels are too coarse to follow the shadows' edges; use {' or '.join([*remedies, 'Traced()'])}."
+    return f"Texels are too coarse to follow the shadows' edges; use {', or '.join([*remedies, 'Traced()'])}."
 
 
 class _Trial(NamedTuple):
@@ -117,8 +117,9 @@ def _seen_points(camera: Camera, rows: Array, columns: Array, depths: Array) -> 
     y = (rows + 0.5 - camera.centre_y) / camera.focal_y
     x = (columns + 0.5 - camera.centre_x - camera.skew * y) / camera.focal_x
     spread = depths if camera.perspective else 1
-    points: Array = np.column_stack((x * spread, y * spread, depths)) @ (camera.right, camera.down, camera.forward)
-    return points + np.array(camera.eye)
+    axes = np.array((camera.right, camera.down, camera.forward))
+    points: Array = np.column_stack((x * spread, y * spread, depths)) @ axes + camera.eye
+    return points
 
 
 def _outside(layer: Layer, points: Array) -> Array:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .. import checks
-from ..shadows import Planar, ShadowMap, Shadows, Traced, Volume, check_shadows
+from ..shadows import ONE, Planar, ShadowMap, Shadows, Traced, Volume, check_shadows
 
 MAX_SETTINGS = 10_000_000
 # The fields that can change a map, those that always do coming first. The rest only change how it is read.
@@ -40,20 +40,23 @@ class Grid:
         check_shadows(shadows)
         for name in axes:
             _check_name(name, shadows)
+        axes = {name: _unwrapped(value) for name, value in axes.items()}
         given = {name: _values(name, values) for name, values in axes.items() if not _is_one_value(name, values)}
         self.shape = tuple(map(len, given.values()))
         self.size = math.prod(self.shape)
         if self.size > MAX_SETTINGS:
             raise ValueError(f"the axes {', '.join(given)} make over {MAX_SETTINGS:,} settings, which is the limit")
         self.first = changed(shadows, **{name: given[name][0] if name in given else axes[name] for name in axes})
-        self.axes = {
-            name: tuple(getattr(changed(self.first, **{name: value}), name) for value in values)
-            for name, values in given.items()
-        }
+        self.axes = {name: tuple(self._checked(name, value) for value in values) for name, values in given.items()}
         self._biases = self.axes.get("bias", ())
         self._bias_starts = range(0, len(self._biases) or 1, biases_per_batch)
         self._loops = [name for name in dict.fromkeys((*MAP_FIELDS, *given)) if name in given and name != "bias"]
         self.batch_count = len(self._bias_starts) * math.prod(len(given[name]) for name in self._loops)
+
+    def _checked(self, name: str, value: Any) -> Any:
+        if name == "bias" and type(value) is int and 0 <= value <= ONE:  # building a ShadowMap costs more than a score
+            return value
+        return getattr(changed(self.first, **{name: value}), name)
 
     def __iter__(self) -> Iterator[Batch]:
         return map(self.batch, range(self.batch_count))
@@ -88,15 +91,20 @@ def _check_name(name: str, shadows: Shadows) -> None:
     checks.choice(f"an axis of {type(shadows).__name__}", name, known)
 
 
+def _unwrapped(value: Any) -> Any:
+    """A pandas or xarray value as a NumPy array, or as a scalar if it has no dimension."""
+    return np.asarray(value)[()] if hasattr(value, "__array__") else value
+
+
 def _is_one_value(name: str, value: Any) -> bool:
     if name in ("point", "normal") and isinstance(value, tuple | list | np.ndarray):
         return len(value) == 3 and isinstance(value[0], Real)
-    return isinstance(value, str | bytes) or not isinstance(value, Iterable) or getattr(value, "ndim", 1) == 0
+    return isinstance(value, str | bytes) or not isinstance(value, Iterable)
 
 
 def _values(name: str, values: Iterable[Any]) -> list[Any]:
-    # NumPy unwraps a pandas or xarray column into plain numbers.
-    found = list(islice(np.asarray(values) if hasattr(values, "__array__") else values, MAX_SETTINGS + 1))
+    enough = MAX_SETTINGS + 1  # to be refused
+    found = list(values[:enough].tolist() if isinstance(values, np.ndarray) else islice(values, enough))
     if not found:
         raise ValueError(f"the axis {name!r} is empty: give it at least one value")
     return found

@@ -17,7 +17,7 @@ from ..shadows import ONE, Shadows
 from .grid import Grid, changed
 
 # Half an octave apart, from none to the whole depth range.
-BIAS_LADDER = ("auto", 0, 1, *(step << octave for octave in range(15) for step in (2, 3)), ONE)
+BIAS_LADDER: tuple[int | str, ...] = ("auto", 0, 1, *(step << octave for octave in range(15) for step in (2, 3)), ONE)
 
 
 class Subject:

@@ -50,7 +50,7 @@ def sweep(
         raise TypeError(f"executor must be a concurrent.futures executor, not {executor!r}")
     grid = Grid(shadows, axes, FRAMES_PER_BATCH if names else MAX_SETTINGS)
     job = Job(subject, grid, names)
-    table = Table(job)
+    table = Table(job, copies=1 if executor is None else 2)  # workers hand over their pictures in bulk
     subject.check(grid)
     workers = getattr(executor, "get_executor", lambda: executor)()  # a Dask client's own futures are another kind
     bar = tqdm(total=grid.size, unit=" settings", delay=QUIET_SECONDS, leave=False, disable=not progress)

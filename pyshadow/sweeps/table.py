@@ -38,12 +38,12 @@ class Kept(NamedTuple):
 
 
 class Table:
-    """Allocates everything at the start, so that a `keep` that cannot fit is refused before any work."""
+    """Allocates everything at the start, so that a `keep` is refused before any work unless `copies` of it fit."""
 
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: Job, copies: int) -> None:
         self._job, self._dims = job, tuple(job.grid.axes)
         self._layouts = _kept_layouts(job)
-        _check_memory(self._layouts, job)
+        _check_memory(self._layouts, job, copies)
         self._kept = {
             name: np.empty([1 if dim in kept.repeats else size for dim, size in kept.sizes.items()], kept.dtype)
             for name, kept in self._layouts.items()
@@ -115,9 +115,9 @@ def _map_layouts(grid: Grid, axes: dict[str, int]) -> dict[str, Kept]:
     }
 
 
-def _check_memory(layouts: dict[str, Kept], job: Job) -> None:
+def _check_memory(layouts: dict[str, Kept], job: Job, copies: int) -> None:
     """Repeats count in full, since saving the table or computing with it writes them out."""
-    needed = sum(math.prod(kept.sizes.values()) * np.dtype(kept.dtype).itemsize for kept in layouts.values())
+    needed = copies * sum(math.prod(kept.sizes.values()) * np.dtype(kept.dtype).itemsize for kept in layouts.values())
     if needed and needed > (available := available_memory()):
         raise MemoryError(
             f"keep={job.keep} needs {needed / 1e9:,.1f} GB for {job.grid.size:,} settings, and {available / 1e9:,.1f} "
@@ -132,4 +132,4 @@ def available_memory() -> int:
     for limit in CONTAINER_LIMITS:  # which psutil does not see
         with suppress(OSError, ValueError):  # there is none, or it reads "max"
             available = min(available, int(Path(limit).read_text()) - psutil.Process().memory_info().rss)
-    return available
+    return max(available, 0)

@@ -1,7 +1,8 @@
 """`tune`: the cheapest shadow map that is accurate enough."""
 
 import dataclasses
-from typing import Any, NamedTuple
+import math
+from typing import Any, NamedTuple, cast
 
 from .. import checks
 from ..camera import Camera
@@ -45,34 +46,35 @@ def tune(
     grid = Grid(shadows, {"resolution": RESOLUTIONS, "bias": BIAS_LADDER, **axes})
     subject.check(grid)
     scorer = Scorer(subject)
-    passed: dict[Rank, Any] = {}
-    closest: dict[float, Any] = {}
+    cheapest: tuple[Rank, ShadowMap] | None = None
+    least_error, closest = math.inf, shadows
     for batch in sorted(grid, key=lambda batch: _least_texels(batch.shadows)):
-        if passed and _least_texels(batch.shadows) > min(passed).texels:
+        if cheapest and _least_texels(batch.shadows) > cheapest[0].texels:
             break
         errors = scorer.score(batch.shadows, batch.biases).error.max(axis=0).tolist()
-        closest.setdefault(min(errors), batch.setting(errors.index(min(errors))))
-        if min(errors) <= max_error:
-            cost = _cost(scorer, batch.shadows)
-            for offset, error in enumerate(errors):
-                if error <= max_error:
-                    setting: Any = batch.setting(offset)
-                    passed.setdefault(Rank(*cost, setting.bias != "auto", error), setting)
-    if not passed:
+        error, offset = min((error, offset) for offset, error in enumerate(errors))
+        if "auto" in batch.biases and errors[automatic := batch.biases.index("auto")] <= max_error:
+            error, offset = errors[automatic], automatic
+        setting = cast(ShadowMap, batch.setting(offset))
+        if error < least_error:
+            least_error, closest = error, setting
+        if error <= max_error:
+            rank = Rank(*_cost(scorer, setting), setting.bias != "auto", error)
+            cheapest = (rank, setting) if cheapest is None or rank < cheapest[0] else cheapest
+    if cheapest is None:
         raise ValueError(
             f"none of the {grid.size:,} settings tried is within max_error={max_error:g}: the closest is "
-            f"{_brief(closest[min(closest)])}, at {min(closest):.3g}. Raise max_error, try a smaller filter, or use "
-            "Traced(), which is exact"
+            f"{_brief(closest)}, at {least_error:.3g}. Raise max_error, try a smaller filter, or use Traced(), "
+            "which is exact"
         )
-    cheapest: ShadowMap = passed[min(passed)]
-    return cheapest
+    return cheapest[1]
 
 
 def _least_texels(shadows: Any) -> int:
     return int(shadows.resolution**2)
 
 
-def _cost(scorer: Scorer, shadows: Any) -> tuple[int, int]:
+def _cost(scorer: Scorer, shadows: ShadowMap) -> tuple[int, int]:
     drawn = scorer.render(shadows).shadows
     layers = sum(len(drawn[index].layers) for index in scorer.subject.swept)
     return layers * _least_texels(shadows), shadows.samples if shadows.filter == "poisson" else shadows.pcf**2

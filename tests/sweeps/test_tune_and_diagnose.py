@@ -1,0 +1,127 @@
+import dataclasses
+
+import numpy as np
+import pytest
+from PIL import Image
+from sweep_scenes import BULB, CAMERA, CUBE_ON_GROUND, SCENE, SMALL, SPOT, SUN, rendered_scores, settings
+
+import pyshadow as ps
+from pyshadow.primitives import box, plane
+
+LARGE = CAMERA.enlarged(4)
+
+
+@pytest.mark.parametrize("light", [SUN, SPOT, BULB])
+@pytest.mark.parametrize("share", [0.05, 0.3, 0.7])
+def test_tune_finds_what_trying_everything_finds(light, share):
+    axes = {"resolution": [128, 32, 64], "bias": ["auto", 500, 4000], "cascades": [5, 1], "pcf": [3, 1]}
+    errors = {setting: rendered_scores(light, setting)["error"] for _, setting in settings(SMALL, axes)}
+    budget = np.quantile(list(errors.values()), share) + 1e-12
+
+    def rank(setting):
+        layers = ps.render(SCENE, CAMERA, light, shadows=setting).shadows[0].layers
+        return sum(layer.depth.size for layer in layers), setting.pcf, setting.bias != "auto", errors[setting]
+
+    best = min(rank(setting) for setting, error in errors.items() if error <= budget)
+    assert rank(ps.tune(SCENE, CAMERA, light, budget, **axes)) == best
+
+
+def test_tune_meets_the_budget_under_every_light_and_keeps_the_other_fields():
+    tuned = ps.tune(SCENE, CAMERA, [SUN, BULB], max_error=0.004, shadows=ps.ShadowMap(pcf=5, fit="scene"))
+    assert (tuned.pcf, tuned.fit) == (5, "scene")
+    coarser = dataclasses.replace(tuned, resolution=tuned.resolution // 2)
+    errors = [max(rendered_scores(light, shadows)["error"] for light in (SUN, BULB)) for shadows in (tuned, coarser)]
+    assert errors[0] <= 0.004 < errors[1]
+
+
+def test_tune_says_when_nothing_will_do():
+    with pytest.raises(ValueError, match=r"none of the 2 settings .* closest is ShadowMap\(resolution=64\), at 0\.0"):
+        ps.tune(SCENE, CAMERA, SUN, max_error=1e-6, resolution=[64, 16], bias="auto")
+
+
+@pytest.mark.parametrize(
+    ("call", "options", "message"),
+    [
+        (ps.tune, {"max_error": 5}, "max_error must be from 0 to 1"),
+        (ps.tune, {"shadows": ps.Traced()}, "shadows must be a ShadowMap"),
+        (ps.tune, {"pfc": [1]}, "did you mean 'pcf'"),
+        (ps.diagnose, {"light": 1}, "light must be an integer from 0 to 0"),
+        (ps.diagnose, {"lights": []}, "lights is empty"),
+        (ps.diagnose, {"shadows": 256}, "shadows must be"),
+    ],
+)
+def test_bad_input_is_named(call, options, message):
+    with pytest.raises((ValueError, TypeError), match=message):
+        call(**{"scene": SCENE, "camera": CAMERA, "lights": SUN, **options})
+
+
+@pytest.mark.parametrize("light", [SUN, SPOT, BULB])
+@pytest.mark.parametrize(
+    ("shadows", "cause"),
+    [
+        (ps.ShadowMap(), None),
+        (ps.Traced(), None),
+        (ps.ShadowMap(1024, bias=0), "bias too low"),
+        (ps.ShadowMap(1024, bias=20000), "bias too high"),
+        (ps.ShadowMap(1024, normal_offset=40), "bias too high"),
+        (ps.ShadowMap(48, fit="scene", pcf=1), "resolution"),
+        (ps.ShadowMap(256, pcf=15), "wide filter"),
+        (ps.Traced(light_size=5), "soft shadows"),
+        (ps.Planar(point=(0, -1, 0)), "technique"),
+        (None, "no shadows"),
+    ],
+)
+def test_diagnose_names_the_fault_that_was_put_in(light, shadows, cause):
+    found = ps.diagnose(SCENE, LARGE, light, shadows=shadows)
+    assert found.cause == cause, found
+    assert (cause or "No fault") in str(found)
+    expected = rendered_scores(light, shadows, camera=LARGE)
+    assert (found.false_shadow, found.error) == pytest.approx((expected["false_shadow"], expected["error"]))
+
+
+@pytest.mark.parametrize(
+    "camera", [LARGE, ps.Camera.orthographic((0, 4, 7), (0, 0, 0), extent=7, width=300, height=200)]
+)
+@pytest.mark.parametrize(
+    ("fit", "cause"),
+    [
+        (ps.LightBox((0, 0, 0), 1, -9, 9), "geometry outside the map"),
+        (ps.LightBox((0, 0, 0), 7, 1, 9), "geometry outside the map"),
+        (ps.LightBox((50, 0, 0), 1, -9, 9), "empty map"),
+        (ps.LightBox((0, 0, 0), 100, -9, 9), "resolution"),
+    ],
+)
+def test_diagnose_tells_a_misplaced_box_from_a_coarse_one(camera, fit, cause):
+    assert ps.diagnose(SCENE, camera, SUN, shadows=ps.ShadowMap(1024, pcf=1, fit=fit)).cause == cause
+
+
+def test_diagnose_notices_casters_that_are_left_out():
+    plate, nothing_casts = (
+        ps.Scene([plane(9), plane(2, (0, 1, 0), cells=2), box(0.1)]),
+        ps.Scene(box(cast_shadow=False)),
+    )
+    assert ps.diagnose(plate, LARGE, SUN, shadows=ps.ShadowMap(512, cull="front")).cause == "culling"
+    assert ps.diagnose(nothing_casts, CAMERA, SUN, shadows=SMALL).cause == "empty map"
+    assert "nothing to score" in str(ps.diagnose(ps.Scene(), CAMERA, SUN, shadows=SMALL))
+
+
+def test_diagnose_goes_by_the_chosen_lights_own_settings():
+    lights = [SUN, dataclasses.replace(SPOT, shadows=ps.ShadowMap(512, bias=0))]
+    causes = [ps.diagnose(SCENE, CAMERA, lights, shadows=ps.Traced(), light=index).cause for index in (0, 1)]
+    assert causes == [None, "bias too low"]
+
+
+@pytest.mark.parametrize(("bias", "fault", "channel"), [(0, "acne", 0), (65536, "leaks", 2)])
+def test_the_picture_is_coloured_just_where_the_shadows_are_wrong(tmp_path, bias, fault, channel):
+    shadows = ps.ShadowMap(256, bias, pcf=1)
+    found = ps.diagnose(CUBE_ON_GROUND, CAMERA, SUN, shadows=shadows)
+    exact = ps.render(CUBE_ON_GROUND, CAMERA, SUN, shadows=ps.Traced(), outputs=("visibility", "facing"))
+    wrong = exact.facing & (
+        ps.render(CUBE_ON_GROUND, CAMERA, SUN, shadows=shadows, outputs="visibility").visibility != exact.visibility
+    )
+    marked = getattr(found, fault) > 0
+    assert (wrong == (np.ptp(found.rgb, axis=2) > 0)).all()
+    assert marked.sum() > 0.9 * wrong.sum() and (found.rgb[marked].argmax(axis=1) == channel).all()
+    found.save(tmp_path / "faults.png")
+    assert (np.asarray(Image.open(tmp_path / "faults.png")) == found.rgb).all()
+    assert found.cause in found._repr_html_()
