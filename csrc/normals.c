@@ -43,7 +43,7 @@ void store_normal(const ps_geometry *geometry, int slot, int corner, vec3 direct
 static int32_t *weld(const worker *self, const ps_mesh *mesh) {
     int count = (int)mesh->vertex_count;
     size_t size = (size_t)count + count / 2 + 1;
-    arena temporary = {0};
+    arena temporary = {NULL};
     int32_t *first = job_allocate(self->job, &self->job->memory, count * sizeof *first);
     int32_t *table = job_allocate(self->job, &temporary, size * sizeof *table);
     if (table)

@@ -74,7 +74,7 @@ static void sort_run(const worker *self, const located *items, int32_t *order, i
 bool sort_by_place(job *work, located *items, int count) {
     if (count <= UNSORTED_RUN)
         return true;
-    arena temporary = {0};
+    arena temporary = {NULL};
     worker self = {work, 0, NULL};
     int32_t *order = job_allocate(work, &temporary, count * sizeof *order);
     buffers room = {job_allocate(work, &temporary, count * sizeof *room.keys),

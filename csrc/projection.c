@@ -55,6 +55,9 @@ lens lens_of(const ps_scene *scene, const ps_camera *camera) {
         form_scaled(form_sum((form){1, 0, 0, 0.5 - camera->centre_x}, form_scaled(made.ray_y, -skew)), 1 / focal_x);
     made.depth_scale = (float)(1 / unit);
     made.depth_offset = (float)(skipped / unit);
+    double snapping = made.ray_y.y / 64;
+    made.error_per_z = (float)((perspective ? snapping : 0) + 0x1p-20);
+    made.error = (float)(perspective ? 0 : snapping + 0x1p-20);
     return made;
 }
 

@@ -21,6 +21,7 @@ typedef struct {
     // Pixel (i, j) looks along (x, y, 1), or from (x, y, 0) in a parallel view.
     form ray_x, ray_y;               // forms of (i, j, 0)
     float depth_scale, depth_offset; // from z to the world's units
+    float error_per_z, error; // how far a visible point may lie off its triangle's plane, by snapping and rounding
 } lens;
 
 lens lens_of(const ps_scene *scene, const ps_camera *camera);

@@ -17,7 +17,7 @@ static bool draw_depths(job *work, const ps_scene *scene, const ps_layer *fit, c
     target.texels = texels;
     target.pass.cull = fit->cull;
     target.pass.casters_only = true;
-    arena tree = {0};
+    arena tree = {NULL};
     bool drawn =
         build_pass(work, &tree, &target.pass) && job_run(work, divide_up(tile_count(size, size), DEPTH_TILES_PER_TASK),
                                                          work->kernels->draw_depth_tiles, &target, 0);

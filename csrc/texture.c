@@ -11,17 +11,35 @@ typedef struct {
     int width, height; // of the larger
 } halving;
 
-// Colour is weighted by alpha, so that what lies in the holes does not tint their rims.
-static uint32_t mean_texel(const uint32_t four[4]) {
-    uint32_t sums[3] = {0}, total = 0;
-    for (int index = 0; index < 4; index++) {
-        uint32_t weight = (four[index] >> 24) + 1;
-        total += weight;
-        for (int channel = 0; channel < 3; channel++)
-            sums[channel] += (four[index] >> 8 * channel & 255) * weight;
+// The texels of a row or column of `size` that one of the next level covers, and by how much of `size` in all.
+typedef struct {
+    int first, count;
+    uint64_t shares[3];
+} footprint;
+
+static footprint footprint_of(int texel, int size) {
+    int half = divide_up(size, 2), start = texel * size;
+    footprint found = {.first = start / half};
+    for (int from = start, to; from < start + size; from = to) {
+        to = least_int((found.first + found.count + 1) * half, start + size);
+        found.shares[found.count++] = to - from;
     }
-    uint32_t mean = (total - 2) / 4 << 24;
-    for (int channel = 0; channel < 3; channel++)
+    return found;
+}
+
+// Colour is weighted by alpha too, so that what lies in the holes does not tint their rims.
+static uint32_t mean_texel(const halving *level, const footprint *columns, const footprint *rows) {
+    uint64_t sums[3] = {0}, total = 0, area = (uint64_t)level->width * level->height;
+    for (int row = 0; row < rows->count; row++)
+        for (int column = 0; column < columns->count; column++) {
+            uint32_t texel = level->larger[(size_t)(rows->first + row) * level->width + columns->first + column];
+            uint64_t weight = rows->shares[row] * columns->shares[column] * ((texel >> 24) + 1);
+            total += weight;
+            for (int channel = 0; channel < 3; channel++)
+                sums[channel] += (texel >> 8 * channel & 255) * weight;
+        }
+    uint32_t mean = ((total + area / 2) / area - 1) << 24;
+    for (int channel = 0; total && channel < 3; channel++)
         mean |= (sums[channel] + total / 2) / total << 8 * channel;
     return mean;
 }
@@ -29,12 +47,10 @@ static uint32_t mean_texel(const uint32_t four[4]) {
 static void halve_row(void *context, int row, worker *self) {
     (void)self;
     const halving *level = context;
-    const uint32_t *top = level->larger + (size_t)level->width * 2 * row;
-    const uint32_t *bottom = 2 * row + 1 < level->height ? top + level->width : top;
-    uint32_t *out = level->smaller + (size_t)divide_up(level->width, 2) * row;
-    for (int left = 0; left < level->width; left += 2) {
-        int right = least_int(left + 1, level->width - 1);
-        *out++ = mean_texel((uint32_t[]){top[left], top[right], bottom[left], bottom[right]});
+    footprint rows = footprint_of(row, level->height);
+    for (int column = 0, half = divide_up(level->width, 2); column < half; column++) {
+        footprint columns = footprint_of(column, level->width);
+        level->smaller[(size_t)row * half + column] = mean_texel(level, &columns, &rows);
     }
 }
 

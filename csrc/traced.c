@@ -53,7 +53,7 @@ bool trace_shadows(job *work, const ps_view *view, const light *lit) {
     bool traced = beams;
     for (int first = 0; traced && first < lit->samples; first += per_round) {
         tracing round = {view, beams, least_int(per_round, lit->samples - first), first > 0, lit->blocked};
-        arena trees = {0};
+        arena trees = {NULL};
         for (int index = 0; traced && index < round.beam_count; index++)
             traced = aim_beam(work, &trees, view, lit, first + index, &beams[index]);
         traced =

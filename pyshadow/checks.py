@@ -54,7 +54,7 @@ def integer(name: str, value: Any, low: int, high: int) -> int:
 def choice(name: str, value: object, options: Collection[str]) -> str:
     if isinstance(value, str) and value in options:
         return str(value)
-    close = difflib.get_close_matches(str(value), options, 1)
+    close = difflib.get_close_matches(str(value).lower(), options, 1)
     hint = f"; did you mean {close[0]!r}?" if close else ""
     raise ValueError(f"{name} must be one of {', '.join(map(repr, options))}, not {value!r}{hint}")
 

@@ -18,7 +18,9 @@ def ground_plane(scene: Scene, normal: Vec3 | None) -> Plane:
     """A point and the unit normal of the level with the most area, across `normal` or else across y or z."""
     known = _found.setdefault(scene, {})
     if normal not in known:
-        candidates = {normal: 1} if normal else {up: UP_AXIS_FAVOUR**(name == scene.up) for name, up in UP_AXES.items()}
+        candidates = (
+            {normal: 1} if normal else {up: UP_AXIS_FAVOUR ** (name == scene.up) for name, up in UP_AXES.items()}
+        )
         levels = [(*_widest_level(scene, up, favour), up) for up, favour in candidates.items()]
         area, height, up = max(levels)
         if area == 0:

@@ -43,9 +43,7 @@ class Layer:
     def matrix(self) -> Array:
         """float64 (4, 4). With `x, y, d, w = matrix @ (*point, 1)`, compare d with `depth[int(y / w), int(x / w)]`."""
         fit, (centre, _, unit) = self.fit, self._scene.extent
-        x, y, z = (
-            np.array([*axis, -vectors.dot(axis, centre)]) * unit for axis in (fit.right, fit.down, fit.forward)
-        )
+        x, y, z = (np.array([*axis, -vectors.dot(axis, centre)]) * unit for axis in (fit.right, fit.down, fit.forward))
         one = np.array([0.0, 0.0, 0.0, 1.0])
         w = z - fit.apex[2] * one if fit.perspective else one
         column = (x - fit.apex[0] * one - fit.left * w) * fit.scale_x

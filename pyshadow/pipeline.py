@@ -32,7 +32,9 @@ def render_on(
         raise ValueError(f"antialias={factor} would draw {longest} pixels on a side; the limit is {MAX_SIZE}")
     drawing = backend.draw(scene, camera, lamps, names)
     if factor > 1:  # only colour comes from the larger picture, so that nothing else is blended
-        drawing = drawing._replace(rgb=backend.shrink(backend.draw(scene, camera.enlarged(factor), lamps, ()).rgb, factor))
+        drawing = drawing._replace(
+            rgb=backend.shrink(backend.draw(scene, camera.enlarged(factor), lamps, ()).rgb, factor)
+        )
     return Frame(backend, scene, camera, drawing)
 
 

@@ -15,6 +15,7 @@ from .vectors import Vec3
 
 ZERO = (0.0, 0.0, 0.0)
 AUTO = -1
+FARTHEST_LIGHT = 2.0**22  # in scene units
 
 
 class Kind(IntEnum):
@@ -103,7 +104,8 @@ def lamp(scene: Scene, light: Light, shadows: Shadows) -> Lamp:
     else:
         settings = _planar_settings(shadows, scene)
     known = vars(light)
-    return known.get("source") or known.setdefault("source", _source(light)), settings
+    source = known.get("source") or known.setdefault("source", _source(light))
+    return source if is_sun else _within_reach(source, scene), settings
 
 
 def q16(value: float) -> int:
@@ -120,6 +122,16 @@ def _source(light: Light) -> Source:
     sin, cos = vectors.sin_cos(light.angle)
     inner = vectors.sin_cos(light.angle * (1 - light.softness))[1]
     return Source(Kind.SPOT, light.position, brightness, light.falloff or 0.0, axis, sin / cos, cos, inner)
+
+
+def _within_reach(source: Source, scene: Scene) -> Source:
+    """Brings a very far light in along its own line, to where its rays are as parallel but floats still hold."""
+    centre, _, unit = scene.extent
+    offset = vectors.subtract(source.vector, centre)
+    share = FARTHEST_LIGHT / max(vectors.length(offset) * unit, FARTHEST_LIGHT)
+    if share == 1:
+        return source
+    return source._replace(vector=vectors.add(centre, vectors.scale(offset, share)), falloff=source.falloff * share)
 
 
 @lru_cache(maxsize=256)

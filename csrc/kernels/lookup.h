@@ -1,5 +1,4 @@
 // From a visible point to the share of a light that reaches it.
-extern float TUNE[16];
 
 // Which layers serve each point: `first`, and with a weight out of BLEND_STEPS the one after it.
 typedef struct {
@@ -39,13 +38,11 @@ typedef struct {
     const uint16_t *blocked;
     int taps;
     float reach;
-    float error_per_z, error; // how far a visible point may lie off its triangle's plane
+    float error_per_z, error;
 } lookup;
 
 INLINE lookup lookup_of(const ps_view *view, const light *lit, int tile) {
     const ps_settings *settings = &lit->lamp.settings;
-    float snapping = (float)(view->lens.ray_y.y / 64);
-    bool perspective = view->lens.projection.perspective;
     return (lookup){
         .light = lit,
         .settings = *settings,
@@ -53,8 +50,8 @@ INLINE lookup lookup_of(const ps_view *view, const light *lit, int tile) {
         .blocked = lit->blocked ? lit->blocked + (size_t)tile * TILE_PIXELS : NULL,
         .taps = settings->point_count ? settings->point_count : settings->pcf * settings->pcf,
         .reach = lit->maps ? (float)filter_reach(settings) : 0,
-        .error_per_z = (perspective ? snapping : 0) + 0x1p-20F,
-        .error = perspective ? 0 : snapping + 0x1p-20F,
+        .error_per_z = view->lens.error_per_z,
+        .error = view->lens.error,
     };
 }
 
@@ -63,10 +60,11 @@ INLINE vi fixed(vf a) { return rounded(vf_clamp(a, -0x1p21F, 0x1p21F)); }
 // The part of the automatic bias that is the same for all taps; docs/arithmetic.md explains each term.
 INLINE vf automatic_bias(const lookup *self, const layer *map, const surface *s, vf w, vf per_cosine, vf slope) {
     vf texel_area = map->texel_area * w * w * per_cosine;
-    vf roughness = texel_area / (texel_area + s->area * TUNE[0]);
-    vf texels = (TUNE[1] + TUNE[2] * self->reach) + roughness * (TUNE[3] + TUNE[4] * self->reach);
+    vf roughness = texel_area / (texel_area + s->area * 0.5F); // near 1 where the plane tells little about a texel
+    vf texels = (1 + 2 * self->reach) + roughness * (6 + 8 * self->reach);
     vf error = (self->error + self->error_per_z * s->point.z) * map->depth_scale * per_cosine;
-    return (2 + self->reach) + slope * (TUNE[5] + TUNE[6] * roughness) + map->texel_depth * w * texels + error;
+    vf flat = vf_min(map->texel_depth * w * texels, vf_all(PS_ONE >> 4)); // or a coarse map would lose whole shadows
+    return (2 + self->reach) + slope * (0.25F + 0.25F * roughness) + flat + error;
 }
 
 INLINE probe probe_layer(const lookup *self, const layer *map, const surface *s, const incidence *in, vf cosine,

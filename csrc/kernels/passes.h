@@ -76,7 +76,8 @@ static void project_tile(void *context, int tile, worker *self) {
     tile_rays rays = rays_of(&view->lens, area);
     for (int offset = 0; offset < TILE_PIXELS; offset += LANES) {
         vf3 point = point_at(&rays, ray_steps(&rays, offset), vf_load(view->tiles[tile].key + offset));
-        vm on_plane = vf_at_most(vf_abs(vf3_evaluate(&over->height, point)), (point.z + 1) * (float)ON_PLANE);
+        vm on_plane = vf_at_most(vf_abs(vf3_evaluate(&over->height, point)),
+                                 (float)ON_PLANE + view->lens.error + view->lens.error_per_z * point.z);
         store_blocked(over, tile, offset, on_plane & vf_less(vf_all(0), vf_load(heights + offset)));
     }
 }

@@ -28,43 +28,55 @@ INLINE unsigned snap_corners(const canvas *self, image *seen, prepared *t, int l
     return vd_at_most_bits(left, right) & vd_at_most_bits(top, bottom);
 }
 
-// Products of snapped coordinates take 46 bits, so all this is exact. Returns the lanes that have an area.
+INLINE void store_plane(prepared *t, int kind, int lane, vd3 plane) {
+    vd_store_floats(t->plane[kind][0] + lane, plane.x);
+    vd_store_floats(t->plane[kind][1] + lane, plane.y);
+    vd_store_floats(t->plane[kind][2] + lane, plane.z);
+}
+
+// Products of snapped coordinates take 46 bits, so the edges are exact. The key's plane goes through the snapped
+// corners too: the true planes of a front and a back face cross just inside a snapped outline.
+// Returns the lanes that have an area.
 INLINE unsigned prepare_edges(const image *snapped, prepared *t, int lane) {
-    const vd *x = snapped->x, *y = snapped->y;
-    vd area = (x[1] - x[0]) * (y[2] - y[0]) - (y[1] - y[0]) * (x[2] - x[0]), orientation = vd_clamp(area, -1, 1);
+    const vd *x = snapped->x, *y = snapped->y, *key = snapped->key;
+    vd3 second = {x[1] - x[0], y[1] - y[0], key[1] - key[0]}, third = {x[2] - x[0], y[2] - y[0], key[2] - key[0]};
+    vd3 across = vd3_cross(second, third);
+    vd orientation = vd_clamp(across.z, -1, 1), per_area = -1 / across.z;
     for (int from = 0; from < 3; from++) {
         int to = (from + 1) % 3;
         vd a = (y[from] - y[to]) * orientation, b = (x[to] - x[from]) * orientation;
-        vd unless_top_left = vd_clamp(a * 0x1p24 + b, -1, 0); // which loses the pixels that lie on it
+        vd unless_top_left = vd_min(vd_max(a * 0x1p24 + b, vd_all(-1)), vd_all(0)); // loses the pixels that lie on it
         vd_store_ints(t->a[from] + lane, a);
         vd_store_ints(t->b[from] + lane, b);
         vd_store_ints(t->c[from] + lane,
                       vd_clamp(whole_pixels_below(unless_top_left - (a * x[from] + b * y[from])), -0x1p30, 0x1p30));
     }
+    vd key_x = across.x * per_area, key_y = across.y * per_area;
+    store_plane(t, KEY_PLANE, lane, (vd3){key_x * 64, key_y * 64, key[0] - (key_x * x[0] + key_y * y[0])});
     vd_store_ints(t->orientation + lane, orientation);
-    vd_store_floats(t->least_key + lane, least_of_three(snapped->key));
-    vd_store_floats(t->greatest_key + lane, greatest_of_three(snapped->key));
-    return vd_less_bits(vd_all(0), vd_abs(area));
+    vd_store_floats(t->least_key + lane, least_of_three(key));
+    vd_store_floats(t->greatest_key + lane, greatest_of_three(key));
+    return vd_less_bits(vd_all(0), vd_abs(across.z));
 }
 
-INLINE void prepare_planes(const canvas *self, const vd3 *planes, int count, prepared *t, int lane) {
-    for (int kind = 0; kind < count; kind++) {
+static void prepare_uv(const canvas *self, const triangles *t, const packet_uv *uv, prepared *ready, int lane) {
+    weights w = weights_of(t);
+    vd3 planes[PLANE_KINDS];
+    find_uv_planes(&w, uv, lane, planes);
+    for (int kind = UNIT_PLANE; kind < PLANE_KINDS; kind++) {
         vd3 plane = planes[kind];
-        vd_store_floats(t->plane[kind][0] + lane, plane.x);
-        vd_store_floats(t->plane[kind][1] + lane, plane.y);
-        vd_store_floats(t->plane[kind][2] + lane,
-                        plane.x * (self->area.x + 0.5) + plane.y * (self->area.y + 0.5) + plane.z);
+        plane.z = plane.x * (self->area.x + 0.5) + plane.y * (self->area.y + 0.5) + plane.z;
+        store_plane(ready, kind, lane, plane);
     }
 }
 
-// Draws a triangle of `whole` as a fan of clipped pieces, which keep its planes.
+// Draws a triangle of `whole` as a fan of clipped pieces.
 static void draw_clipped(canvas *self, const triangles *t, const prepared *whole, int lane) {
-    const projection *through = &self->pass->projection;
     clip_point corners[MAX_CORNERS];
     for (int index = 0, half = lane % HALF; index < 3; index++)
         corners[index] = (clip_point){t->corner[index].x[half], t->corner[index].y[half], t->corner[index].z[half],
                                       t->key[index][half]};
-    int count = clip_triangle(through, corners);
+    int count = clip_triangle(&self->pass->projection, corners);
     for (clip_point *p = corners; p < corners + count; p++) {
         double per_w = 1 / p->w;
         *p = (clip_point){clamp(p->x * per_w, -GUARD_BAND, GUARD_BAND), clamp(p->y * per_w, -GUARD_BAND, GUARD_BAND), 1,
@@ -74,17 +86,17 @@ static void draw_clipped(canvas *self, const triangles *t, const prepared *whole
     unsigned lanes = 0;
     for (int first = 0; first + 2 < count; first += HALF) {
         image seen = {0};
-        for (int piece = first; piece < first + HALF; piece++) {
-            for (int corner = 0; corner < 3; corner++) { // spare lanes get a point
-                clip_point p = corners[corner && piece + 2 < count ? piece + corner : 0];
+        for (int piece = first; piece < first + HALF && piece + 2 < count; piece++) {
+            for (int corner = 0; corner < 3; corner++) {
+                clip_point p = corners[corner ? piece + corner : 0];
                 seen.x[corner][piece - first] = p.x;
                 seen.y[corner][piece - first] = p.y;
                 seen.key[corner][piece - first] = p.key;
             }
             pieces.slot[piece] = whole->slot[lane];
-            for (int kind = 0; kind < PLANE_KINDS; kind++)
+            for (int kind = UNIT_PLANE; self->owner->least_opaque_alpha && kind < PLANE_KINDS; kind++)
                 for (int term = 0; term < 3; term++)
-                    memcpy(&pieces.plane[kind][term][piece], &whole->plane[kind][term][lane], sizeof(float));
+                    pieces.plane[kind][term][piece] = whole->plane[kind][term][lane];
         }
         unsigned touching = snap_corners(self, &seen, &pieces, first);
         lanes |= (touching & prepare_edges(&seen, &pieces, first)) << first;
@@ -161,15 +173,9 @@ INLINE void draw_packet_in(canvas *self, int number, bool perspective) {
         if (!(touching | cut))
             continue;
 
-        weights w = weights_of(&t);
-        vd3 planes[PLANE_KINDS];
-        planes[KEY_PLANE] = plane_through(&w, t.key);
-        prepare_planes(self, planes, 1, &ready, lane);
-        if (owner->least_opaque_alpha) {
-            find_uv_planes(&w, &geometry->uv[number - owner->first_packet], lane, planes);
-            prepare_planes(self, planes, PLANE_KINDS, &ready, lane);
-        }
-        unsigned unculled = unculled_bits(&w, sign);
+        if (owner->least_opaque_alpha)
+            prepare_uv(self, &t, &geometry->uv[number - owner->first_packet], &ready, lane);
+        unsigned unculled = unculled_bits(&t, sign);
         FOR_EACH_BIT (half, cut & unculled)
             draw_clipped(self, &t, &ready, lane + (int)half);
         if (whole != HALF_BITS) // what could not be snapped may not fit an integer

@@ -61,13 +61,14 @@ static void blend_colors(const record_store *store, const record *r, vf2 steps, 
     vf w = 1 / plane_value(r->weight[0], steps);
     if (vm_any(having(s->color, HAS_CORNER_COLORS))) {
         vf second = plane_value(r->weight[1], steps) * w, third = plane_value(r->weight[2], steps) * w;
-        s->color &= ~0xffffff;
+        vi blended = s->color & ~0xffffff;
         for (int channel = 0; channel < 3; channel++) {
             vf first = to_float(channel_of(r->corner_color[0], channel));
             vf value = first + second * (to_float(channel_of(r->corner_color[1], channel)) - first) +
                        third * (to_float(channel_of(r->corner_color[2], channel)) - first);
-            s->color |= rounded(vf_clamp(value, 0, 255)) << 8 * channel;
+            blended |= rounded(vf_clamp(value, 0, 255)) << 8 * channel;
         }
+        s->color = vi_select(having(s->color, HAS_CORNER_COLORS), blended, s->color);
     }
     if (vm_any(having(s->color, HAS_TEXTURE)))
         apply_textures(store, r, steps, w, s);

@@ -63,7 +63,7 @@ INLINE unsigned prepare_occluders(const tracer *self, int index, bool perspectiv
         vd edge_on = ON_SURFACE * ON_SURFACE * vd3_dot(w.sum, w.sum) +
                      0x1p-88 * (vd3_dot(second, second) + vd3_dot(third, third));
         casting |= (vd_less_bits(edge_on, w.determinant * w.determinant) &
-                    unculled_bits(&w, kept_sign(self->owner, PS_CULL_NONE)))
+                    unculled_bits(&t, kept_sign(self->owner, PS_CULL_NONE)))
                    << lane;
         vd sign = vd_select((vl)(w.determinant < 0), vd_all(-1), vd_all(1));
         for (int from = 0; from < 3; from++)

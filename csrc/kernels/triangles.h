@@ -55,8 +55,8 @@ INLINE void find_uv_planes(const weights *w, const packet_uv *uv, int lane, vd3 
     }
 }
 
-INLINE unsigned unculled_bits(const weights *w, int sign) {
-    return sign ? vd_less_bits(vd_all(0), w->determinant * (double)sign) : HALF_BITS;
+INLINE unsigned unculled_bits(const triangles *t, int sign) {
+    return sign ? vd_less_bits(vd_all(0), weights_of(t).determinant * (double)sign) : HALF_BITS;
 }
 
 INLINE vd least_of_three(const vd a[3]) { return vd_min(vd_min(a[0], a[1]), a[2]); }

@@ -1,0 +1,44 @@
+"""The renderer in plain Python and NumPy: slow, independent of the C core, and equal to it byte for byte.
+
+It is the specification. In reading order: `geometry`, `projection`, `raster`, `surface`, `lighting`, then the shadow
+techniques (`faces`, `fit`, `maps`, `traced`, `overlays`) and `shading`. Float operations are IEEE, in the order written.
+"""
+
+from ..camera import Camera
+from ..frame import Frame
+from ..layers import Layer
+from ..lights import Light
+from ..pipeline import DEFAULT_SHADOWS, Lights, Outputs, depth_map_on, render_on
+from ..scene import Scene
+from ..shadows import LightBox, Shadows
+from .backend import Reference
+
+__all__ = ["depth_map", "render"]
+
+
+def render(
+    scene: Scene,
+    camera: Camera,
+    lights: Lights,
+    *,
+    shadows: Shadows = DEFAULT_SHADOWS,
+    outputs: Outputs = (),
+    antialias: int = 1,
+    threads: int | None = None,
+) -> Frame:
+    """`pyshadow.render`. It runs on one thread, whatever `threads` says."""
+    return render_on(Reference(), scene, camera, lights, shadows, outputs, antialias)
+
+
+def depth_map(
+    scene: Scene,
+    light: Light,
+    resolution: int = 2048,
+    fit: str | LightBox = "scene",
+    *,
+    cull: str = "none",
+    layer: int = 0,
+    threads: int | None = None,
+) -> Layer:
+    """`pyshadow.depth_map`."""
+    return depth_map_on(Reference(), scene, light, resolution, fit, cull, layer)

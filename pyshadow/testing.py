@@ -1,0 +1,83 @@
+"""Checks of the C core against the reference, for your own scenes and tests."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from . import reference, specs
+from .backend import OUTPUTS
+from .camera import Camera
+from .frame import Frame
+from .frozen import Array
+from .pipeline import DEFAULT_SHADOWS, Lights, Outputs
+from .rendering import render
+from .scene import Scene
+from .shadows import Shadows
+
+
+def assert_matches_reference(
+    scene: Scene,
+    camera: Camera,
+    lights: Lights,
+    *,
+    shadows: Shadows = DEFAULT_SHADOWS,
+    outputs: Outputs | None = None,
+    antialias: int = 1,
+    threads: int | None = None,
+) -> Frame:
+    """Renders with both back ends, as `render` would, and returns the C core's frame if they agree byte for byte.
+
+    It compares the picture, every output (or those in `outputs`), every layer of every map, and the counts.
+    """
+    __tracebackhide__ = True
+    lights = specs.light_list(lights)
+    if outputs is None:
+        outputs = [name for name in OUTPUTS if lights or name not in ("visibility", "facing")]
+    options: dict[str, Any] = {"shadows": shadows, "antialias": antialias}
+    options["outputs"] = outputs if isinstance(outputs, str) else tuple(outputs)
+    frame = render(scene, camera, lights, threads=threads, **options)
+    assert_frames_equal(frame, reference.render(scene, camera, lights, **options), ("the C core", "the reference"))
+    return frame
+
+
+def assert_frames_equal(first: Frame, second: Frame, names: tuple[str, str] = ("the first", "the second")) -> None:
+    """Raises AssertionError at the earliest stage that differs, naming its first differing pixel."""
+    __tracebackhide__ = True
+    ours, theirs = dict(arrays_of(first)), dict(arrays_of(second))
+    for name in {**ours, **theirs}:
+        if name not in ours or name not in theirs:
+            raise AssertionError(f"only {names[name in theirs]} has {name}")
+        if problem := _difference(ours[name], theirs[name], names):
+            raise AssertionError(f"{name} {problem}")
+    for name, count in first.stats.items():
+        if count != second.stats[name]:
+            raise AssertionError(f"stats[{name!r}] is {count} in {names[0]} and {second.stats[name]} in {names[1]}")
+
+
+def arrays_of(frame: Frame) -> Iterator[tuple[str, Array]]:
+    """Every array of a frame with its name, in the order of the pipeline."""
+    for name in ("triangle_id", "object_id", "depth", "normal", "facing"):
+        if hasattr(frame, name):
+            yield name, getattr(frame, name)
+    for light, shadows in enumerate(frame.shadows):
+        for index, layer in enumerate(shadows.layers):
+            yield f"shadows[{light}].layers[{index}].matrix", layer.matrix + 0.0  # the sign of a zero means nothing
+            yield f"shadows[{light}].layers[{index}].depth", layer.depth
+        if hasattr(shadows, "visibility"):
+            yield f"shadows[{light}].visibility", shadows.visibility
+    yield "rgb", frame.rgb
+
+
+def _difference(first: Array, second: Array, names: tuple[str, str]) -> str:
+    if (first.dtype, first.shape) != (second.dtype, second.shape):
+        return f"is {first.dtype} {first.shape} in {names[0]} and {second.dtype} {second.shape} in {names[1]}"
+    if first.tobytes() == second.tobytes():
+        return ""
+    bits = f"u{first.itemsize}"
+    differs = (first.view(bits) != second.view(bits)).reshape(*first.shape[:2], -1).any(axis=2)
+    row, column = np.argwhere(differs)[0]
+    return (
+        f"differs in {differs.sum():,} of {differs.size:,} pixels, first at row {row}, column {column}: "
+        f"{first[row, column].tolist()} in {names[0]}, {second[row, column].tolist()} in {names[1]}"
+    )
