@@ -17,6 +17,7 @@ LEAST_SHARE = 0.2
 # In wrong pixels per pixel of true shadow edge. Even a map with a texel to each pixel misplaces edges a little.
 UNSEEN_EDGE_ERROR = 0.5
 UNSEEN_FAULT = 0.1
+ALWAYS_SEEN = 0.005  # of the facing pixels: foliage is nearly all edge, and would excuse any error
 TECHNIQUE_LIMITS = {
     type(None): ("no shadows", "This light casts none; give it ShadowMap() or Traced()."),
     Planar: ("technique", "Planar() shadows fall on one plane only; use ShadowMap() or Traced()."),
@@ -55,7 +56,8 @@ def find_causes(shadows: Shadows, evidence: Evidence) -> list[Cause]:
 
     def shows(cause: Cause) -> bool:
         unseen = UNSEEN_EDGE_ERROR if cause.name == "resolution" else UNSEEN_FAULT
-        return cause.share >= LEAST_SHARE and cause.share * wrong_pixels > unseen * evidence.edge_pixels
+        allowed = min(unseen * evidence.edge_pixels, ALWAYS_SEEN * evidence.facing_pixels)
+        return cause.share >= LEAST_SHARE and cause.share * wrong_pixels > allowed
 
     return sorted(filter(shows, causes), key=lambda cause: -cause.share)
 

@@ -95,6 +95,13 @@ def test_diagnose_tells_a_misplaced_box_from_a_coarse_one(camera, fit, cause):
     assert ps.diagnose(SCENE, camera, SUN, shadows=ps.ShadowMap(1024, pcf=1, fit=fit)).cause == cause
 
 
+def test_diagnose_blames_resolution_for_shadows_that_are_all_edge():
+    slats = [plane((0.06, 6), (x, 0.5, 0)) for x in np.arange(-3, 3, 0.12)]
+    below = ps.Camera.orthographic((0, 0.4, 0), (0, 0, 0), extent=5, width=80, height=80)
+    scene, noon = ps.Scene([plane(8), *slats]), ps.DirectionalLight((0, 1, 0))
+    assert ps.diagnose(scene, below, noon, shadows=ps.ShadowMap(256, pcf=1, fit="scene")).cause == "resolution"
+
+
 def test_diagnose_notices_casters_that_are_left_out():
     plate, nothing_casts = (
         ps.Scene([plane(9), plane(2, (0, 1, 0), cells=2), box(0.1)]),
