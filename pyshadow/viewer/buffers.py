@@ -1,0 +1,117 @@
+"""A scene as vertex buffers, textures and one draw call a mesh."""
+
+from typing import Any
+
+import numpy as np
+
+from ..frozen import Array
+from ..mesh import WHITE, Mesh
+from ..reference.geometry import triangles_of
+from ..scene import UP_AXES, Scene
+from ..specs import q16
+from ..texture import Texture
+from .packing import pack
+
+# A browser holds the page's data in one string, and the page makes two draw calls a mesh.
+MAX_PAGE_TRIANGLES = 5_000_000
+MAX_PAGE_MESHES = 100_000
+
+# In the order of the attributes of web/mesh.vert.glsl.
+VERTEX = np.dtype([("position", "<f4", 3), ("normal", "<i2", 3), ("color", "u1", 3), ("uv", "<f4", 2)], align=True)
+
+
+def check_size(scene: Scene) -> None:
+    triangles = sum(len(shape.faces) for shape in {mesh.shape for mesh in scene.meshes})
+    for count, limit, what in (
+        (triangles, MAX_PAGE_TRIANGLES, "distinct triangles"),
+        (len(scene.meshes), MAX_PAGE_MESHES, "meshes"),
+    ):
+        if count > limit:
+            raise ValueError(f"scene has {count:,} {what}; a page holds at most {limit:,}")
+
+
+def scene_data(scene: Scene) -> dict[str, Any]:
+    """Geometry and textures that meshes share are stored once."""
+    vertices, faces = [np.empty(0, VERTEX)], [np.empty((0, 3), np.int32)]
+    ranges, vertex_count, face_count = {}, 0, 0
+    for shape, mesh in {mesh.shape: mesh for mesh in scene.meshes}.items():
+        own_vertices, own_faces = _indexed(mesh)
+        ranges[shape] = {"firstVertex": vertex_count, "vertexCount": len(own_vertices)}
+        ranges[shape] |= {"firstFace": face_count, "faceCount": len(own_faces)}
+        vertices.append(own_vertices)
+        faces.append(own_faces + vertex_count)
+        vertex_count, face_count = vertex_count + len(own_vertices), face_count + len(own_faces)
+    used = dict.fromkeys(mesh.texture for mesh in scene.meshes if mesh.texture)
+    textures: dict[Texture | None, int] = {texture: index for index, texture in enumerate(used)}
+    return {
+        "centre": scene.extent.centre,
+        "unit": scene.extent.unit,
+        "up": UP_AXES[scene.up],
+        "ambient": q16(scene.ambient),
+        "background": scene.background,
+        "vertexBytes": VERTEX.itemsize,
+        "attributes": [
+            {"size": kind.shape[0], "type": kind.base.name, "offset": offset}
+            for kind, offset, *_ in (VERTEX.fields or {}).values()
+        ],
+        "vertices": pack(np.concatenate([part.view(np.uint8) for part in vertices]).reshape(-1, VERTEX.itemsize)),
+        "faces": pack(np.concatenate(faces).astype("<u4")),
+        "textures": [_texture_data(texture) for texture in used],
+        "meshes": [
+            _mesh_data(mesh) | ranges[mesh.shape] | {"placement": placement, "texture": textures.get(mesh.texture)}
+            for mesh, placement in zip(scene.meshes, scene.placements.tolist(), strict=True)
+        ],
+    }
+
+
+def _indexed(mesh: Mesh) -> tuple[Array, Array]:
+    """Vertices and faces. A corner shares its vertex unless its normal or its face's colour sets it apart."""
+    shape, (kept, normals) = mesh.shape, _corner_normals(mesh)
+    sources, normals = shape.faces[kept].ravel(), normals.reshape(-1, 3)
+    corners = np.arange(len(sources), dtype=np.int32)
+    stand_in = np.empty(len(shape.vertices), np.int32)
+    stand_in[sources] = corners
+    shared = stand_in[sources]
+    differs = (normals != normals[shared]).any(axis=1)
+    if shape.face_color is not None:
+        colors = shape.face_color[kept].repeat(3, axis=0)
+        differs |= (colors != colors[shared]).any(axis=1)
+    shared[differs] = corners[differs]
+    is_stored = shared == corners
+
+    sources = sources[is_stored]
+    vertices = np.zeros(len(sources), VERTEX)
+    vertices["position"] = shape.local_vertices()[sources]
+    vertices["normal"] = normals[is_stored]
+    if shape.face_color is not None:
+        vertices["color"] = colors[is_stored]
+    else:
+        vertices["color"] = WHITE if shape.vertex_color is None else shape.vertex_color[sources]
+    if shape.uv is not None:
+        vertices["uv"] = shape.uv[sources]
+    return vertices, (np.cumsum(is_stored, dtype=np.int32) - 1)[shared].reshape(-1, 3)
+
+
+def _corner_normals(mesh: Mesh) -> tuple[Array, Array]:
+    """The faces that have an area, and their int16 (N, 3, 3) normals: all 0 where the face's own applies."""
+    with np.errstate(all="ignore"):
+        triangles = triangles_of(mesh)
+    return triangles.id, triangles.normals.transpose(2, 0, 1).astype(np.int16)
+
+
+def _mesh_data(mesh: Mesh) -> dict[str, Any]:
+    is_plain = mesh.shape.vertex_color is None and mesh.shape.face_color is None
+    material = {
+        "color": mesh.color if is_plain else WHITE,
+        "hasAmbientColor": mesh.ambient_color is not None,
+        "ambientColor": mesh.ambient_color or WHITE,
+        "specularColor": mesh.specular,
+        "shininess": mesh.shininess,
+        "holeAlpha": max(mesh.least_opaque_alpha - 0.5, 0) / 255,
+    }
+    return {"name": mesh.name, "castShadow": mesh.cast_shadow, "twoSided": mesh.two_sided, "material": material}
+
+
+def _texture_data(texture: Texture) -> dict[str, Any]:
+    height, width, _ = texture.image.shape
+    return {"width": width, "height": height, "wrap": texture.wrap, "pixels": pack(texture.image.reshape(-1, 4))}

@@ -1,0 +1,1 @@
+"""The files that run in the browser."""

@@ -1,0 +1,11 @@
+#version 300 es
+// The depth map in the greys of Frame.save_depth_map.
+precision highp float;
+
+uniform highp sampler2D map;
+
+in vec2 place;
+
+out vec4 pixel;
+
+void main() { pixel = vec4(vec3(floor(round(texture(map, place).r * 65535.0) / 256.0) / 255.0), 1); }
