@@ -9,10 +9,10 @@ examples:
 """
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ..publishing import draft_folder, publish_folder
 from ..shadows import ShadowMap
 from .options import add_scene_options, setup_from
 from .status import SUCCESS
@@ -33,18 +33,16 @@ def run(options: argparse.Namespace) -> int:
     if options.output.exists() and not options.output.is_dir():
         raise ValueError(f"--output must be a folder, and {options.output} is a file")
     setup = setup_from(options, as_axes=True)
-    from ..sweeps import save_report, sweep
-
-    axes = setup.sweep
+    axes: dict[str, Any] = setup.sweep
     if isinstance(setup.shadows, ShadowMap) and all(len(values) == 1 for values in axes.values()):
         axes = _DEFAULT_AXES | axes
     if not axes:
         raise ValueError("there is nothing to sweep: give a shadow setting several values")
+    from ..sweeps import save_report, sweep
+
     table = sweep(setup.scene, setup.camera, setup.lights, shadows=setup.shadows, progress=not options.quiet, **axes)
-    with draft_folder() as drafts:
-        save_report(table, drafts)
-        print(*publish_folder(drafts, options.output, setup.files), sep="\n")
+    print(*save_report(table, options.output, replace(setup, sweep=axes)), sep="\n")
     scores = table["error"].to_series()
-    best = scores.index.to_frame().iloc[scores.argmin()]
+    best = scores.index.to_frame().astype(str).iloc[scores.argmin()]
     print(f"least error: {scores.min():.4%} with", ", ".join(f"{name}={value}" for name, value in best.items()))
     return SUCCESS

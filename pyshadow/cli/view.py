@@ -22,8 +22,10 @@ def run(options: argparse.Namespace) -> int:
     check_output(options.output, setup.files)
     from ..viewer import view
 
-    view(setup.scene, setup.camera, setup.lights, shadows=setup.shadows).save(options.output)
-    print(options.output)
+    title = options.input.name if options.input else "Built-in scene"
+    page = view(setup.scene, setup.camera, setup.lights, shadows=setup.shadows, antialias=setup.antialias, title=title)
+    page.save(options.output)
+    print(options.output, *(f"note: {note}" for note in page.notes), sep="\n")
     return SUCCESS
 
 

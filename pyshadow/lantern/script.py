@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from types import ModuleType
 from typing import Any
 
@@ -15,7 +16,7 @@ import numpy as np
 
 from .. import checks, files
 from ..frozen import Array
-from ..publishing import draft_folder, publish_folder
+from ..publishing import new_files
 from ..shadows import ONE
 from .fixed_point import fdiv, ortho_matrix, res_shift, shadow_lit, v_norm
 from .frames import BACKENDS, render_shadow_frame
@@ -35,7 +36,8 @@ def run_script(
     source = script.read_bytes()
     _check_outside_tree(out, script)
     given = _config_files(Path(config)) if config is not None else {}
-    with draft_folder() as root:
+    with TemporaryDirectory(prefix="pyshadow-") as temporary:
+        root = Path(temporary)
         for folder in "sim", "config", "out":
             (root / folder).mkdir()
         for name in SPECS:
@@ -45,12 +47,16 @@ def run_script(
         copy.write_bytes(source)
         with _lantern_modules(backend):
             runpy.run_path(str(copy), run_name="__main__")
-        drafts = list((root / "out").iterdir())
-        if not drafts:
-            raise ValueError(f"{script} wrote nothing to its out folder; is it the lantern script?")
-        for draft in drafts:
-            _check_outside_tree(out / draft.name, script)
-        return publish_folder(root / "out", out, [script, *given.values()])
+        written = {out / path.name: path.read_bytes() for path in sorted((root / "out").iterdir())}
+    if not written:
+        raise ValueError(f"{script} wrote nothing to its out folder; is it the lantern script?")
+    for output in written:
+        _check_outside_tree(output, script)
+    out.mkdir(parents=True, exist_ok=True)
+    with new_files(written, [script, *given.values()]) as drafts:
+        for draft, data in zip(drafts, written.values(), strict=True):
+            draft.write_bytes(data)
+    return list(written)
 
 
 def _check_outside_tree(output: Path, script: Path) -> None:

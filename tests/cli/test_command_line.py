@@ -190,7 +190,7 @@ def test_sweep_tries_bias_and_resolution_unless_a_setting_has_several_values(run
 def test_view_writes_the_page_of_the_same_view_in_python(run):
     assert run(f"view a.obj {SMALL} --up z --pcf 5 -o a.html")[0] == 0
     setup = ps.load_setup("a.obj", size=(64, 48), up="z")
-    ps.view(setup.scene, setup.camera, setup.lights, shadows=ps.ShadowMap(pcf=5)).save("b.html")
+    ps.view(setup.scene, setup.camera, setup.lights, shadows=ps.ShadowMap(pcf=5), title="a.obj").save("b.html")
     assert Path("a.html").read_bytes() == Path("b.html").read_bytes()
 
 
