@@ -75,6 +75,8 @@ static void fill_packets(void *context, int task_index, worker *self) {
     const build *state = context;
     const ps_geometry *geometry = state->geometry;
     int end = least_int(geometry->packet_count, (task_index + 1) * PACKETS_PER_TASK);
+    int first = task_index * FACES_PER_TASK;
+    split_by_place(state->faces + first, least_int(geometry->triangle_count - first, FACES_PER_TASK), PACKET);
     for (int index = task_index * PACKETS_PER_TASK; index < end; index++) {
         int count = least_int(PACKET, geometry->triangle_count - index * PACKET);
         for (int lane = 0; lane < PACKET; lane++)

@@ -24,7 +24,8 @@ typedef struct {
 
 // One thread's sums. Entry r of an array is what changes between biases r - 1 and r.
 typedef struct {
-    int64_t facing, truly_lit, reached;
+    int64_t facing, truly_lit;
+    int64_t reached;          // pixels that count as in shadow until they are `cleared`
     int64_t *light_gained[3]; // by the pixel's `truth`
     int64_t *cleared;         // reached pixels that lose the last of their shadow
     uint32_t *freed;          // zeros between pixels, like the next

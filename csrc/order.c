@@ -77,17 +77,61 @@ bool sort_by_place(job *work, located *items, int count) {
     arena temporary = {NULL};
     worker self = {work, 0, NULL};
     int32_t *order = job_allocate(work, &temporary, count * sizeof *order);
-    buffers room = {job_allocate(work, &temporary, count * sizeof *room.keys),
-                    job_allocate(work, &temporary, count * sizeof *room.spare)};
-    if (order && room.keys && room.spare) {
+    uint64_t *keys = job_allocate(work, &temporary, count * sizeof *items); // two keys take the room of one item
+    if (order && keys) {
+        buffers room = {keys, keys + count};
         for (int index = 0; index < count; index++)
             order[index] = index;
         sort_run(&self, items, order, count, room);
+        located *sorted = (located *)room.keys;
         for (int index = 0; index < count; index++)
-            order[index] = items[order[index]].index;
-        for (int index = 0; index < count; index++)
-            items[index].index = order[index];
+            sorted[index] = items[order[index]];
+        memcpy(items, sorted, count * sizeof *items);
     }
     arena_discard(&temporary);
     return !should_stop(&self);
+}
+
+// Moves the items that lie below `limit`, or at it if `inclusive`, to the front. Returns their number.
+static int partition(located *items, int count, int axis, float limit, bool inclusive) {
+    int below = 0;
+    for (int index = 0; index < count; index++) { // swaps every time, which is cheaper than a mispredicted branch
+        located item = items[index];
+        items[index] = items[below];
+        items[below] = item;
+        below += inclusive ? !(item.centre[axis] > limit) : item.centre[axis] < limit;
+    }
+    return below;
+}
+
+// Puts the `wanted` lowest items first (Hoare 1961).
+static void select_lowest(located *items, int count, int axis, int wanted) {
+    while (wanted > 0 && wanted < count) {
+        float limit = items[wanted].centre[axis];
+        int settled = partition(items, count, axis, limit, false);
+        if (settled >= wanted) {
+            count = settled;
+            continue;
+        }
+        if (!settled)
+            settled = partition(items, count, axis, limit, true);
+        items += settled;
+        count -= settled;
+        wanted -= settled;
+    }
+}
+
+void split_by_place(located *items, int count, int leaf) {
+    if (count <= leaf)
+        return;
+    range bounds = empty_range();
+    for (int index = 0; index < count; index++)
+        bounds = including(bounds, widened(items[index].centre));
+    vec3 size = subtract(bounds.high, bounds.low);
+    int half = leaf;
+    while (2 * half < count)
+        half *= 2;
+    select_lowest(items, count, size.x == largest(size) ? 0 : size.y == largest(size) ? 1 : 2, half);
+    split_by_place(items, half, leaf);
+    split_by_place(items + half, count - half, leaf);
 }

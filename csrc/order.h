@@ -9,8 +9,12 @@ typedef struct {
     int32_t index;
 } located;
 
-// Sorts the indices along a Morton curve, leaving the centres behind. The order changes the speed of a frame and never
+// Sorts along a Morton curve. The order changes the speed of a frame and never
 // its bytes.
 bool sort_by_place(job *work, located *items, int count);
+
+// Reorders a few thousand items by halving along the longest axis, so that each aligned run of `leaf`, or of `leaf`
+// times a power of two, is compact. It is slower than the curve, but has none of its jumps.
+void split_by_place(located *items, int count, int leaf);
 
 #endif

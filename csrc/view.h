@@ -9,6 +9,9 @@ enum { NO_SLOT = -1 };
 // A tile is 16 x 16 cells of 4 x 4 pixels, both row by row, so that a vector holds neighbours.
 enum { CELL = 4, CELL_PIXELS = CELL * CELL, CELLS_ACROSS = TILE / CELL, TILE_CELLS = TILE_PIXELS / CELL_PIXELS };
 
+// The column of each pixel in each cell of a strip, and the row of each in each strip.
+extern const float CELL_COLUMNS[CELLS_ACROSS][CELL_PIXELS], CELL_ROWS[CELLS_ACROSS][CELL_PIXELS];
+
 typedef struct {
     _Alignas(64) float key[TILE_PIXELS];
     int32_t slot[TILE_PIXELS];

@@ -9,6 +9,8 @@
 
 #include "fill.h"
 
+#include "edges.h"
+
 #include "raster.h"
 
 #include "passes.h"
@@ -22,6 +24,8 @@
 #include "taps.h"
 
 #include "lookup.h"
+
+#include "shadows.h"
 
 #include "survey.h"
 

@@ -14,6 +14,7 @@
 #include "vectors.h"
 
 #define vi_select(where, yes, no) ((vi)_mm256_blendv_ps((vf)(no), (vf)(yes), (vf)(where)))
+#define vf_where_negative(signs, yes, no) _mm256_blendv_ps(no, yes, (vf)(signs))
 #define vm_bits(mask) ((unsigned)_mm256_movemask_ps((vf)(mask)))
 #define vd_less_bits(a, b) ((unsigned)_mm256_movemask_pd(_mm256_cmp_pd(a, b, _CMP_LT_OQ)))
 #define vd_at_most_bits(a, b) ((unsigned)_mm256_movemask_pd(_mm256_cmp_pd(a, b, _CMP_LE_OQ)))
@@ -27,7 +28,8 @@
 #define vd_sqrt _mm256_sqrt_pd
 #define vd_load_floats(from) _mm256_cvtps_pd(_mm_loadu_ps(from))
 #define vd_store_floats(to, a) _mm_storeu_ps(to, _mm256_cvtpd_ps(a))
-#define vd_store_ints(to, a) _mm_storeu_si128((__m128i *)(to), _mm256_cvttpd_epi32(a))
+#define vd_load_ints(from) _mm256_cvtepi32_pd(_mm_loadu_si128((const __m128i *)(from)))
+#define vd_store_rounded(to, a) _mm_storeu_si128((__m128i *)(to), _mm256_cvtpd_epi32(a))
 #define zip_low _mm256_unpacklo_ps
 #define zip_high _mm256_unpackhi_ps
 
@@ -57,6 +59,16 @@ INLINE void load_texels(const uint16_t *map, const uint32_t index[LANES], vu pai
     vf first = spread_texels(map, index), second = spread_texels(map, index + 2);
     pairs[0] = (vu)_mm256_shuffle_ps(first, second, 0x88);
     pairs[1] = (vu)_mm256_shuffle_ps(first, second, 0xdd);
+}
+
+#define store_chosen store_chosen
+INLINE void store_chosen(int32_t *to, vi a, unsigned bits) {
+    // For each four bits, the numbers of those that are set, a byte each.
+    static const uint32_t orders[16] = {0, 0,     1,     0x100,   2,     0x200,   0x201,   0x20100,
+                                        3, 0x300, 0x301, 0x30100, 0x302, 0x30200, 0x30201, 0x3020100};
+    uint64_t order = orders[bits & 15] | (orders[bits >> 4] + 0x04040404ULL) << 8 * __builtin_popcount(bits & 15);
+    __m256i lanes = _mm256_cvtepu8_epi32(_mm_cvtsi64_si128((long long)order));
+    _mm256_storeu_si256((__m256i *)to, _mm256_permutevar8x32_epi32((__m256i)a, lanes));
 }
 
 #define store_shorts store_shorts

@@ -34,9 +34,11 @@
 #define vd_sqrt _mm512_sqrt_pd
 #define vd_load_floats(from) _mm512_cvtps_pd(_mm256_loadu_ps(from))
 #define vd_store_floats(to, a) _mm256_storeu_ps(to, _mm512_cvtpd_ps(a))
-#define vd_store_ints(to, a) _mm256_storeu_si256((__m256i *)(to), _mm512_cvttpd_epi32(a))
+#define vd_load_ints(from) _mm512_cvtepi32_pd(_mm256_loadu_si256((const __m256i *)(from)))
+#define vd_store_rounded(to, a) _mm256_storeu_si256((__m256i *)(to), _mm512_cvtpd_epi32(a))
 #define zip_low _mm512_unpacklo_ps
 #define zip_high _mm512_unpackhi_ps
+#define store_chosen(to, a, bits) _mm512_storeu_si512(to, _mm512_maskz_compress_epi32(bits, (__m512i)(a)))
 #define store_shorts(to, a) _mm256_storeu_si256((__m256i *)(to), _mm512_cvtepi32_epi16((__m512i)(a)))
 
 INLINE vi vi_count(vi counts, vm where) { return vi_select(where, counts + 1, counts); }

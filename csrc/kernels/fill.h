@@ -31,17 +31,17 @@ typedef struct {
     int32_t left[PACKET], top[PACKET], right[PACKET], bottom[PACKET];
     int32_t slot[PACKET], orientation[PACKET];
     float plane[PLANE_KINDS][3][PACKET];
-    float least_key[PACKET], greatest_key[PACKET];
+    float greatest_key[PACKET];
 } prepared;
 
-static void clear_canvas(canvas *self) {
+static __attribute__((noinline)) void clear_canvas(canvas *self) {
     float far = self->pass->window.nearest;
     bool whole = self->area.width == TILE && self->area.height == TILE;
     for (int offset = 0; whole && offset < TILE_PIXELS; offset += LANES)
         vf_store(self->key + offset, vf_all(far));
     for (int offset = 0; !whole && offset < TILE_PIXELS; offset += LANES) { // nothing can cover what is off the picture
-        vm inside =
-            vi_less(columns_at(offset), vi_all(self->area.width)) & vi_less(rows_at(offset), vi_all(self->area.height));
+        vm inside = vf_less(columns_at(offset), vf_all((float)self->area.width)) &
+                    vf_less(rows_at(offset), vf_all((float)self->area.height));
         vf_store(self->key + offset, vf_select(inside, vf_all(far), vf_all(INFINITY)));
     }
     for (int offset = 0; self->mode == SLOTS && offset < TILE_PIXELS; offset += LANES)
@@ -49,7 +49,7 @@ static void clear_canvas(canvas *self) {
     self->is_cleared = true;
 }
 
-static void refresh_regions(canvas *self) {
+static __attribute__((noinline)) void refresh_regions(canvas *self) {
     for (int region = 0; region < REGION_COUNT; region++) {
         const float *first =
             self->key + (size_t)(region / REGIONS_ACROSS * REGION * TILE + region % REGIONS_ACROSS * REGION * CELL);
@@ -88,95 +88,175 @@ INLINE vf plane_at(const prepared *t, int kind, int lane, vf column, vf row) {
     return (plane[2][lane] + plane[1][lane] * row) + plane[0][lane] * column;
 }
 
-// A bit for each cell of a strip that no edge has wholly outside it.
-INLINE unsigned cells_within(const prepared *t, int lane, int strip) {
-    unsigned bits = 0;
-    for (int first = 0; first < CELLS_ACROSS; first += LANES) {
-        vi signs = vi_all(0);
-        for (int edge = 0; edge < 3; edge++) {
-            int a = t->a[edge][lane], b = t->b[edge][lane];
-            int best_corner = t->c[edge][lane] + (CELL - 1) * (greatest_int(a, 0) + greatest_int(b, 0));
-            signs |= a * CELL * (lane_numbers() + first) + (best_corner + b * CELL * strip);
-        }
-        bits |= vm_bits(vi_less(vi_all(-1), signs)) << first;
+// The buffers and what is done to them. The mode and `cut_out` are constants wherever speed matters.
+typedef struct {
+    const canvas *canvas;
+    float *keys;
+    int32_t *slots;
+    fill_mode mode;
+    bool cut_out;
+} fill_target;
+
+// `signs` is negative outside the triangle.
+INLINE void fill_vector(fill_target to, const prepared *t, int lane, int offset, vi signs, vf key, vf column, vf row) {
+    vf held = vf_load(to.keys + offset);
+    if (to.cut_out && vm_any(vi_less(vi_all(-1), signs) & vf_at_most(held, key))) {
+        vf w = 1 / plane_at(t, UNIT_PLANE, lane, column, row);
+        vf u = plane_at(t, U_PLANE, lane, column, row) * w, v = plane_at(t, V_PLANE, lane, column, row) * w;
+        signs = vi_select(is_opaque(to.canvas->owner, u, v), signs, vi_all(-1));
     }
-    return bits;
+    if (to.mode == KEYS) { // only keys above 0 count, so a sign bit rules one out
+        vf_store(to.keys + offset, vf_max((vf)((vi)key | (signs & INT32_MIN)), held));
+        return;
+    }
+    key = vf_where_negative(signs, vf_all(NAN), key);
+    vi slots = vi_load(to.slots + offset);
+    if (to.mode == STENCIL) {
+        vi_store(to.slots + offset,
+                 slots + vi_where(vf_at_most(key, held), vi_all(t->slot[lane] * t->orientation[lane])));
+        return;
+    }
+    vf_store(to.keys + offset, vf_max(key, held));
+    vi_store(to.slots + offset, vi_select(vf_less(held, key), vi_all(t->slot[lane]), slots));
+    unsigned tied = vm_bits(vf_equal(held, key));
+    if (__builtin_expect(tied != 0, 0))
+        break_ties(to.canvas, to.slots + offset, tied, t->slot[lane]);
 }
 
-INLINE void fill_triangle(canvas *self, const prepared *t, int lane, fill_mode mode, bool cut_out) {
-    int left = t->left[lane] / CELL, right = t->right[lane] / CELL, top = t->top[lane] / CELL,
-        bottom = t->bottom[lane] / CELL;
-    float *const keys = self->key;
-    int32_t *const slots = self->slot;
-    const vf least_key = vf_all(t->least_key[lane]), greatest_key = vf_all(t->greatest_key[lane]);
-    const vf key_x = vf_all(t->plane[KEY_PLANE][0][lane]), key_y = vf_all(t->plane[KEY_PLANE][1][lane]);
-    const vf key_origin = vf_all(t->plane[KEY_PLANE][2][lane]);
-    const vi slot = vi_all(mode == STENCIL ? t->slot[lane] * t->orientation[lane] : t->slot[lane]);
-    vi a[3], b[3];
+// One triangle, in every lane.
+typedef struct {
+    vi within_cell[PARTS][3]; // each edge at each pixel of a cell, less its value at the first
+    vf key_x, key_y, key_origin, greatest_key;
+} brush;
+
+INLINE brush brush_of(const prepared *t, int lane) {
+    const float(*key)[PACKET] = t->plane[KEY_PLANE];
+    brush made;
+    made.key_x = vf_all(key[0][lane]);
+    made.key_y = vf_all(key[1][lane]);
+    made.key_origin = vf_all(key[2][lane]);
+    made.greatest_key = vf_all(t->greatest_key[lane]);
     for (int edge = 0; edge < 3; edge++) {
-        a[edge] = vi_all(t->a[edge][lane]);
-        b[edge] = vi_all(t->b[edge][lane]);
+        vi a = vi_all(t->a[edge][lane]), b = vi_all(t->b[edge][lane]);
+        made.within_cell[0][edge] = a * (lane_numbers() & 3) + b * (lane_numbers() >> 2);
+        for (int part = 1; part < PARTS; part++)
+            made.within_cell[part][edge] = made.within_cell[part - 1][edge] + b * QUADS;
     }
-    int cells = 0;
-    for (int strip = top; strip <= bottom; strip++) {
-        int first = left, last = right;
-        if (right - left > 2) {
-            unsigned bits = cells_within(t, lane, strip) & ((2U << right) - (1U << left));
-            if (!bits)
-                continue;
-            first = __builtin_ctz(bits);
-            last = 31 - __builtin_clz(bits);
+    return made;
+}
+
+// `edges` are those at the cell's first pixel, `stride` apart.
+INLINE void fill_cell(fill_target to, const prepared *t, int lane, const brush *with, size_t cell, const int32_t *edges,
+                      size_t stride) {
+    vf column = cell_columns(cell), along = with->key_x * column;
+    vi first[3] = {vi_all(edges[0]), vi_all(edges[stride]), vi_all(edges[2 * stride])};
+    for (int part = 0; part < PARTS; part++) {
+        const vi *within = with->within_cell[part];
+        vf row = cell_rows(cell, part),
+           key = vf_min((with->key_origin + with->key_y * row) + along, with->greatest_key);
+        vi signs = (first[0] + within[0]) | (first[1] + within[1]) | (first[2] + within[2]);
+        fill_vector(to, t, lane, (int)cell * CELL_PIXELS + part * LANES, signs, key, column, row);
+    }
+}
+
+// Fills the cells that no edge has wholly outside it, and returns their number. They are all found first, since one
+// loop over them is mispredicted less than a loop for each strip.
+INLINE int fill_large(fill_target to, const prepared *t, int lane) {
+    unsigned left = (unsigned)t->left[lane] / CELL, right = (unsigned)t->right[lane] / CELL;
+    int top = t->top[lane] >> 2, bottom = t->bottom[lane] >> 2, count = 0;
+    enum { STRIDE = TILE_CELLS + LANES };
+    int32_t edges[3][STRIDE], cells[STRIDE];
+    for (unsigned first = left; first <= right; first += LANES) {
+        vi cell = lane_numbers() + (int)(first + top * CELLS_ACROSS), at[3], down[3], to_best_corner[3];
+        unsigned wanted = ((2U << (right - first)) - 1) & ALL_LANES;
+        for (int edge = 0; edge < 3; edge++) {
+            vi a = vi_all(t->a[edge][lane]), b = vi_all(t->b[edge][lane]);
+            at[edge] = t->c[edge][lane] + (a * (lane_numbers() + (int)first) + b * top) * CELL;
+            down[edge] = b * CELL;
+            to_best_corner[edge] = (vi_max(a, vi_all(0)) + vi_max(b, vi_all(0))) * (CELL - 1);
         }
-        cells += last - first + 1;
-        vi columns = (lane_numbers() & 3) + first * CELL, rows = (lane_numbers() >> 2) + strip * CELL, edges[3];
-        for (int edge = 0; edge < 3; edge++)
-            edges[edge] = t->c[edge][lane] + a[edge] * columns + b[edge] * rows;
-        vf column = to_float(columns), row[PARTS], row_key[PARTS];
-        for (int part = 0; part < PARTS; part++) {
-            row[part] = to_float(rows + part * QUADS);
-            row_key[part] = key_origin + key_y * row[part];
-        }
-        for (int cell = strip * CELLS_ACROSS + first; cell <= strip * CELLS_ACROSS + last; cell++) {
-            for (int part = 0; part < PARTS; part++) {
-                int offset = cell * CELL_PIXELS + part * LANES, down = part * QUADS;
-                vm inside =
-                    vi_less(vi_all(-1), (edges[0] + b[0] * down) | (edges[1] + b[1] * down) | (edges[2] + b[2] * down));
-                vf key = vf_min(vf_max(row_key[part] + key_x * column, least_key), greatest_key),
-                   held = vf_load(keys + offset);
-                if (cut_out && vm_any(inside & vf_at_most(held, key))) {
-                    vf w = 1 / plane_at(t, UNIT_PLANE, lane, column, row[part]);
-                    inside &= is_opaque(self->owner, plane_at(t, U_PLANE, lane, column, row[part]) * w,
-                                        plane_at(t, V_PLANE, lane, column, row[part]) * w);
-                }
-                if (mode == STENCIL) {
-                    vi_store(slots + offset, vi_load(slots + offset) + vi_where(inside & vf_at_most(key, held), slot));
-                    continue;
-                }
-                vm nearer = inside & vf_less(held, key);
-                vf_store(keys + offset, vf_select(nearer, key, held));
-                if (mode == SLOTS) {
-                    vi_store(slots + offset, vi_select(nearer, slot, vi_load(slots + offset)));
-                    unsigned tied = vm_bits(inside & vf_equal(held, key));
-                    if (__builtin_expect(tied != 0, 0))
-                        break_ties(self, slots + offset, tied, t->slot[lane]);
-                }
+        for (int strip = top; strip <= bottom; strip++, cell += CELLS_ACROSS) {
+            vi signs = (at[0] + to_best_corner[0]) | (at[1] + to_best_corner[1]) | (at[2] + to_best_corner[2]);
+            unsigned touched = wanted & ~vm_bits(vi_less(signs, vi_all(0)));
+            store_chosen(cells + count, cell, touched);
+            for (int edge = 0; edge < 3; edge++) {
+                store_chosen(edges[edge] + count, at[edge], touched);
+                at[edge] += down[edge];
             }
-            for (int edge = 0; edge < 3; edge++)
-                edges[edge] += a[edge] * CELL;
-            column += CELL;
+            count += __builtin_popcount(touched);
         }
     }
-    self->cells_since_refresh += cells;
+    brush with = brush_of(t, lane);
+    for (int index = 0; index < count; index++)
+        fill_cell(to, t, lane, &with, (unsigned)cells[index], &edges[0][index], STRIDE);
+    return count;
+}
+
+// Cells of triangles, as lane * TILE_CELLS + cell, each with the triangle's edges at its first pixel.
+typedef struct {
+    int32_t entries[4 * PACKET], edges[3][4 * PACKET];
+    int count;
+} cell_list;
+
+// Lists the triangles that span at most 2 x 2 cells, with no branch to mispredict. Returns their lanes.
+INLINE unsigned list_small(const prepared *t, unsigned lanes, cell_list *out) {
+    unsigned listed = 0;
+    int count = 0;
+    for (int lane = 0; lane < PACKET; lane += LANES) {
+        vi left = vi_load(t->left + lane) >> 2, top = vi_load(t->top + lane) >> 2;
+        vi across = (vi_load(t->right + lane) >> 2) - left, down = (vi_load(t->bottom + lane) >> 2) - top;
+        unsigned small = lanes >> lane & vm_bits(vi_less(across | down, vi_all(2)));
+        if (!small)
+            continue;
+        listed |= small << lane;
+        unsigned spans[2][2] = {{small, vm_bits(vi_less(vi_all(0), across))},
+                                {small, vm_bits(vi_less(vi_all(0), down))}};
+        vu entry = (vu)(lane_numbers() + lane) * TILE_CELLS + (vu)top * CELLS_ACROSS + (vu)left, a[3], b[3], at[3];
+        vu to_best_corner[3];
+        for (int edge = 0; edge < 3; edge++) {
+            a[edge] = (vu)vi_load(t->a[edge] + lane);
+            b[edge] = (vu)vi_load(t->b[edge] + lane);
+            at[edge] = (vu)vi_load(t->c[edge] + lane) + (a[edge] * (vu)left + b[edge] * (vu)top) * CELL;
+            to_best_corner[edge] =
+                ((vu)vi_max((vi)a[edge], vi_all(0)) + (vu)vi_max((vi)b[edge], vi_all(0))) * (CELL - 1);
+        }
+        for (unsigned y = 0; y < 2; y++)
+            for (unsigned x = 0; x < 2; x++) {
+                vu here[3], signs = {0};
+                for (int edge = 0; edge < 3; edge++) {
+                    here[edge] = at[edge] + (a[edge] * x + b[edge] * y) * CELL;
+                    signs |= here[edge] + to_best_corner[edge];
+                }
+                unsigned touched = small & spans[0][x] & spans[1][y] & ~vm_bits(vi_less((vi)signs, vi_all(0)));
+                store_chosen(out->entries + count, (vi)(entry + (x + y * CELLS_ACROSS)), touched);
+                for (int edge = 0; edge < 3; edge++)
+                    store_chosen(out->edges[edge] + count, (vi)here[edge], touched);
+                count += __builtin_popcount(touched);
+            }
+    }
+    out->count = count;
+    return listed;
 }
 
 INLINE void fill_each(canvas *self, const prepared *t, unsigned lanes, fill_mode mode, bool cut_out) {
+    fill_target to = {self, self->key, self->slot, mode, cut_out};
+    cell_list small;
+    lanes &= ~list_small(t, lanes, &small);
+    int count = small.count;
+    for (int index = 0; index < count; index++) {
+        unsigned entry = small.entries[index];
+        int lane = (int)(entry / TILE_CELLS);
+        brush with = brush_of(t, lane);
+        fill_cell(to, t, lane, &with, entry % TILE_CELLS, &small.edges[0][index], (size_t)4 * PACKET);
+    }
+    self->cells_since_refresh += count / 4;
     FOR_EACH_BIT (lane, lanes)
         if (mode == STENCIL ||
             !is_hidden(self, t->left[lane], t->top[lane], t->right[lane], t->bottom[lane], t->greatest_key[lane]))
-            fill_triangle(self, t, (int)lane, mode, cut_out);
+            self->cells_since_refresh += fill_large(to, t, (int)lane);
 }
 
-static void fill_triangles(canvas *self, const prepared *t, unsigned lanes) {
+static __attribute__((noinline)) void fill_triangles(canvas *self, const prepared *t, unsigned lanes) {
     if (!self->is_cleared)
         clear_canvas(self);
     if (self->owner->least_opaque_alpha)

@@ -11,14 +11,15 @@ typedef struct {
     vm in_cone;
 } incidence;
 
-INLINE incidence incidence_at(const light *lit, vf3 point) {
+// `placed` is the light's own, given apart so that a caller can make it a constant.
+INLINE incidence incidence_at(const light *lit, bool placed, vf3 point) {
     incidence in = {vf3_all(lit->vector), vf_all(1), vf_all(0), vm_of_bits(ALL_LANES)};
-    if (lit->placed) {
+    if (placed) {
         vf3 offset = vf3_subtract(in.to_light, point);
         in.distance = vf_sqrt(vf3_dot(offset, offset));
         in.to_light = vf3_scaled(offset, 1 / in.distance);
     }
-    if (lit->spot) {
+    if (placed && lit->spot) {
         vf3 off_axis = vf3_add(in.to_light, vf3_all(lit->axis));
         in.chord = vf3_dot(off_axis, off_axis);
         in.in_cone = vf_less(in.chord, vf_all(lit->outer_chord));
@@ -37,4 +38,8 @@ INLINE vf fade_of(const light *lit, const incidence *in) {
 }
 
 INLINE vm turned_to_light(const surface *s, vf cosine) { return s->covered & vf_less(vf_all(GRAZING_COSINE), cosine); }
-INLINE vm facing_light(const surface *s, vf cosine) { return s->covered & vf_less(vf_all(FACING_COSINE), cosine); }
+
+INLINE vm facing_light(const light *lit, const surface *s) {
+    vf cosine = vf3_dot(s->triangles->face, incidence_at(lit, lit->placed, s->point).to_light);
+    return s->covered & vf_less(vf_all(FACING_COSINE), cosine);
+}

@@ -47,6 +47,12 @@ INLINE void write_strip(void *picture, strip_area area, const strip_values *stri
     }
 }
 
+INLINE void prefetch_strip(const void *picture, strip_area area, pixel_format format) {
+    for (int row = 0; row < area.height; row++)
+        for (int byte = 0; byte < area.width * (int)format; byte += 64)
+            __builtin_prefetch((const uint8_t *)picture + (area.start + row * area.pitch) * format + byte, 1);
+}
+
 static void write_words(void *picture, strip_area area, const strip_values *strip) {
     write_strip(picture, area, strip, AS_WORD);
 }
@@ -57,7 +63,8 @@ static void write_normals(float *normals, strip_area area, const lens *camera, c
     strip_values strips[3] = {0};
     for (const surface *s = found; s < found + count; s++) {
         // Opposite corner normals can cancel.
-        vf3 normal = vf3_select(vf_less(vf_abs(vf3_dot(s->normal, s->normal) - 1), vf_all(0.5F)), s->normal, s->face);
+        vf3 normal =
+            vf3_select(vf_less(vf_abs(vf3_dot(s->normal, s->normal) - 1), vf_all(0.5F)), s->normal, s->triangles->face);
         for (int axis = 0; axis < 3; axis++)
             put_values(&strips[axis], s, (vi)(vf_clamp(vf3_along(&axes[axis], normal), -1, 1) + 0));
     }
@@ -66,6 +73,23 @@ static void write_normals(float *normals, strip_area area, const lens *camera, c
             for (int axis = 0; axis < 3; axis++)
                 memcpy(normals + 3 * (area.start + row * area.pitch + column) + axis,
                        &strips[axis].value[column / CELL * CELL_PIXELS + row * CELL + column % CELL], sizeof(float));
+}
+
+static void write_light(const ps_frame *frame, const ps_view *view, int index, strip_area area,
+                        const surface_strip *strip, const strip_light *reaching) {
+    strip_values values;
+    if (frame->visibility) {
+        clear_strip(&values, (vi)vf_all(1));
+        for (int vector = 0; vector < strip->count; vector++)
+            put_values(&values, &strip->found[vector], (vi)(to_float(reaching->share[vector]) * (1.0F / PS_ONE)));
+        write_words(frame->visibility + (size_t)index * view->lens.width * view->lens.height, area, &values);
+    }
+    if (frame->facing && index == 0) {
+        clear_strip(&values, vi_all(0));
+        for (const surface *s = strip->found; s < strip->found + strip->count; s++)
+            put_values(&values, s, vi_where(facing_light(view->lights[0], s), vi_all(1)));
+        write_strip(frame->facing, area, &values, AS_BYTE);
+    }
 }
 
 // The outputs that no light affects.
@@ -81,13 +105,13 @@ static void write_geometry(const ps_frame *frame, const ps_view *view, strip_are
     if (frame->object_id) {
         clear_strip(&strip, vi_all(-1));
         for (const surface *s = found; s < found + count; s++)
-            put_values(&strip, s, owner_field(&view->scene->list.instances->object_id, s->owner));
+            put_values(&strip, s, owner_field(&view->scene->list.instances->object_id, s->triangles->owner));
         write_words(frame->object_id, area, &strip);
     }
     if (frame->triangle_id) {
         clear_strip(&strip, vi_all(-1));
         for (const surface *s = found; s < found + count; s++)
-            put_values(&strip, s, s->triangle);
+            put_values(&strip, s, s->triangles->triangle);
         write_words(frame->triangle_id, area, &strip);
     }
     if (frame->normal)

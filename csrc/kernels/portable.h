@@ -38,6 +38,10 @@ INLINE unsigned vd_at_most_bits(vd a, vd b) { return vl_bits((vl)(a <= b)); }
 INLINE vf vf_select(vm where, vf yes, vf no) { return (vf)vi_select(where, (vi)yes, (vi)no); }
 INLINE vd vd_select(vl where, vd yes, vd no) { return (vd)((where & (vl)yes) | (~where & (vl)no)); }
 
+#ifndef vf_where_negative
+INLINE vf vf_where_negative(vi signs, vf yes, vf no) { return vf_select(vi_less(signs, (vi){0}), yes, no); }
+#endif
+
 // A NaN in `a` gives `b`.
 #ifndef vf_min
 INLINE vf vf_min(vf a, vf b) { return vf_select(vf_less(a, b), a, b); }
@@ -75,10 +79,17 @@ INLINE void vd_store_floats(float *to, vd a) {
     for (int lane = 0; lane < HALF; lane++)
         to[lane] = (float)a[lane];
 }
-// For whole numbers that fit.
-INLINE void vd_store_ints(int32_t *to, vd a) {
+INLINE vd vd_load_ints(const int32_t *from) {
+    vd wide;
     for (int lane = 0; lane < HALF; lane++)
-        to[lane] = (int32_t)a[lane];
+        wide[lane] = from[lane];
+    return wide;
+}
+// To the nearest, ties to even. NaN and what does not fit give a number at or beyond +-2^30.
+INLINE void vd_store_rounded(int32_t *to, vd a) {
+    vd limit = (vd){0} + 0x1p30, pushed = vd_min(vd_max(a, -limit), limit) + 0x1.8p52;
+    for (int lane = 0; lane < HALF; lane++)
+        to[lane] = (int32_t)((vl)pushed)[lane];
 }
 #endif
 
@@ -116,6 +127,16 @@ INLINE void load_texels(const uint16_t *map, const uint32_t index[LANES], vu pai
         memcpy(&four, map + index[lane], sizeof four);
         pairs[0][lane] = (uint32_t)four;
         pairs[1][lane] = four >> 32;
+    }
+}
+#endif
+
+// Packs the lanes whose bits are set. It may write a whole vector.
+#ifndef store_chosen
+INLINE void store_chosen(int32_t *to, vi a, unsigned bits) {
+    for (int lane = 0; lane < LANES; lane++) {
+        *to = a[lane];
+        to += bits >> lane & 1;
     }
 }
 #endif

@@ -2,63 +2,6 @@
 
 enum { CELLS_PER_REFRESH = 2 * TILE_CELLS, PACKETS_PER_POLL = 256 };
 
-// Corners on the picture, in pixels, with their keys.
-typedef struct {
-    vd x[3], y[3], key[3];
-} image;
-
-// A whole number over 64, rounded down or up.
-INLINE vd whole_pixels_below(vd q6) { return vd_rounded((q6 - 31.5) * (1.0 / 64)); }
-INLINE vd whole_pixels_above(vd q6) { return vd_rounded((q6 + 31.5) * (1.0 / 64)); }
-
-// Snaps the corners to Q6, counted from the centre of the tile's first pixel. Returns the lanes that may cover any.
-INLINE unsigned snap_corners(const canvas *self, image *seen, prepared *t, int lane) {
-    for (int corner = 0; corner < 3; corner++) {
-        seen->x[corner] = vd_rounded(seen->x[corner] * 64) - (self->area.x * 64.0 + 32);
-        seen->y[corner] = vd_rounded(seen->y[corner] * 64) - (self->area.y * 64.0 + 32);
-    }
-    vd left = vd_clamp(whole_pixels_above(least_of_three(seen->x)), 0, TILE);
-    vd top = vd_clamp(whole_pixels_above(least_of_three(seen->y)), 0, TILE);
-    vd right = vd_clamp(whole_pixels_below(greatest_of_three(seen->x)), -1, self->area.width - 1);
-    vd bottom = vd_clamp(whole_pixels_below(greatest_of_three(seen->y)), -1, self->area.height - 1);
-    vd_store_ints(t->left + lane, left);
-    vd_store_ints(t->top + lane, top);
-    vd_store_ints(t->right + lane, right);
-    vd_store_ints(t->bottom + lane, bottom);
-    return vd_at_most_bits(left, right) & vd_at_most_bits(top, bottom);
-}
-
-INLINE void store_plane(prepared *t, int kind, int lane, vd3 plane) {
-    vd_store_floats(t->plane[kind][0] + lane, plane.x);
-    vd_store_floats(t->plane[kind][1] + lane, plane.y);
-    vd_store_floats(t->plane[kind][2] + lane, plane.z);
-}
-
-// Products of snapped coordinates take 46 bits, so the edges are exact. The key's plane goes through the snapped
-// corners too: the true planes of a front and a back face cross just inside a snapped outline.
-// Returns the lanes that have an area.
-INLINE unsigned prepare_edges(const image *snapped, prepared *t, int lane) {
-    const vd *x = snapped->x, *y = snapped->y, *key = snapped->key;
-    vd3 second = {x[1] - x[0], y[1] - y[0], key[1] - key[0]}, third = {x[2] - x[0], y[2] - y[0], key[2] - key[0]};
-    vd3 across = vd3_cross(second, third);
-    vd orientation = vd_clamp(across.z, -1, 1), per_area = -1 / across.z;
-    for (int from = 0; from < 3; from++) {
-        int to = (from + 1) % 3;
-        vd a = (y[from] - y[to]) * orientation, b = (x[to] - x[from]) * orientation;
-        vd unless_top_left = vd_min(vd_max(a * 0x1p24 + b, vd_all(-1)), vd_all(0)); // loses the pixels that lie on it
-        vd_store_ints(t->a[from] + lane, a);
-        vd_store_ints(t->b[from] + lane, b);
-        vd_store_ints(t->c[from] + lane,
-                      vd_clamp(whole_pixels_below(unless_top_left - (a * x[from] + b * y[from])), -0x1p30, 0x1p30));
-    }
-    vd key_x = across.x * per_area, key_y = across.y * per_area;
-    store_plane(t, KEY_PLANE, lane, (vd3){key_x * 64, key_y * 64, key[0] - (key_x * x[0] + key_y * y[0])});
-    vd_store_ints(t->orientation + lane, orientation);
-    vd_store_floats(t->least_key + lane, least_of_three(key));
-    vd_store_floats(t->greatest_key + lane, greatest_of_three(key));
-    return vd_less_bits(vd_all(0), vd_abs(across.z));
-}
-
 static void prepare_uv(const canvas *self, const triangles *t, const packet_uv *uv, prepared *ready, int lane) {
     weights w = weights_of(t);
     vd3 planes[PLANE_KINDS];
@@ -83,7 +26,7 @@ static void draw_clipped(canvas *self, const triangles *t, const prepared *whole
                           p->key * per_w};
     }
     prepared pieces;
-    unsigned lanes = 0;
+    snapped fan = {0};
     for (int first = 0; first + 2 < count; first += HALF) {
         image seen = {0};
         for (int piece = first; piece < first + HALF && piece + 2 < count; piece++) {
@@ -98,11 +41,11 @@ static void draw_clipped(canvas *self, const triangles *t, const prepared *whole
                 for (int term = 0; term < 3; term++)
                     pieces.plane[kind][term][piece] = whole->plane[kind][term][lane];
         }
-        unsigned touching = snap_corners(self, &seen, &pieces, first);
-        lanes |= (touching & prepare_edges(&seen, &pieces, first)) << first;
+        snap_corners(&seen, &fan, first);
     }
-    if (lanes)
-        fill_triangles(self, &pieces, lanes);
+    unsigned guarded, touching = bound_corners(self, &fan, &pieces, &guarded);
+    if (touching)
+        fill_triangles(self, &pieces, touching & prepare_edges(&fan, &pieces));
 }
 
 // Lanes that lie wholly behind the near plane or to one side of the tile, judged without dividing by w.
@@ -122,22 +65,6 @@ static unsigned beside_tile_bits(const canvas *self, const triangles *t) {
     return outside[0] | outside[1] | outside[2] | outside[3] | outside[4];
 }
 
-// Divides by w. Returns the lanes that need no clipping.
-INLINE unsigned find_image(const triangles *t, double near, bool perspective, image *seen) {
-    unsigned kept = HALF_BITS;
-    for (int corner = 0; corner < 3; corner++) {
-        vd3 p = t->corner[corner];
-        vd per_w = perspective ? 1 / p.z : vd_all(1);
-        seen->x[corner] = p.x * per_w;
-        seen->y[corner] = p.y * per_w;
-        seen->key[corner] = t->key[corner] * per_w;
-        kept &= perspective ? vd_at_most_bits(vd_all(near), p.z) : vd_at_most_bits(t->key[corner], vd_all(near));
-        kept &= vd_less_bits(vd_abs(seen->x[corner]), vd_all(GUARD_BAND - 1)) &
-                vd_less_bits(vd_abs(seen->y[corner]), vd_all(GUARD_BAND - 1));
-    }
-    return kept;
-}
-
 // Moves the far corners of a shadow volume's triangles, and takes their weights.
 static void extrude(const canvas *self, const packet *source, int lane, triangles *t, int32_t *weights) {
     triangles far = project_triangles(&self->ends[1], source, lane, true);
@@ -153,40 +80,56 @@ static void extrude(const canvas *self, const packet *source, int lane, triangle
     }
 }
 
+INLINE triangles triangles_of(const canvas *self, const packet *source, int lane, bool perspective, prepared *ready) {
+    triangles t = project_triangles(&self->ends[0], source, lane, perspective);
+    if (self->mode == STENCIL)
+        extrude(self, source, lane, &t, ready->slot);
+    return t;
+}
+
+// What only some packets need: culling, the planes of a cut-out, and clipping for the lanes that are `cut`. Returns
+// the lanes that are not culled.
+static unsigned draw_special(canvas *self, int index, unsigned touching, unsigned cut, prepared *ready) {
+    const instance *owner = self->owner;
+    unsigned kept = 0;
+    for (int lane = 0; lane < PACKET; lane += HALF) {
+        if (!((touching | cut) >> lane & HALF_BITS))
+            continue;
+        triangles t = triangles_of(self, &owner->geometry->packets[index], lane, true, ready);
+        unsigned unculled = unculled_bits(&t, kept_sign(owner, self->pass->cull)), clipped = cut >> lane & unculled;
+        kept |= unculled << lane;
+        if (owner->least_opaque_alpha)
+            prepare_uv(self, &t, &owner->geometry->uv[index], ready, lane);
+        FOR_EACH_BIT (half, clipped ? clipped & ~beside_tile_bits(self, &t) : 0)
+            draw_clipped(self, &t, ready, lane + (int)half);
+    }
+    return kept;
+}
+
 INLINE void draw_packet_in(canvas *self, int number, bool perspective) {
     const instance *owner = self->owner;
-    const ps_geometry *geometry = owner->geometry;
-    const packet *source = &geometry->packets[number - owner->first_packet];
-    int sign = kept_sign(owner, self->pass->cull);
+    int index = number - owner->first_packet;
     prepared ready;
-    unsigned lanes = 0;
+    snapped corners;
+    unsigned ahead = 0;
     for (int lane = 0; lane < PACKET; lane += LANES)
         vi_store(ready.slot + lane, lane_numbers() + (number * PACKET + lane));
     for (int lane = 0; lane < PACKET; lane += HALF) {
-        triangles t = project_triangles(&self->ends[0], source, lane, perspective);
-        if (self->mode == STENCIL)
-            extrude(self, source, lane, &t, ready.slot);
-        image seen;
-        unsigned whole = find_image(&t, self->pass->projection.near, perspective, &seen);
-        unsigned touching = whole & snap_corners(self, &seen, &ready, lane);
-        unsigned cut = whole == HALF_BITS ? 0 : HALF_BITS & ~whole & ~beside_tile_bits(self, &t);
-        if (!(touching | cut))
-            continue;
-
-        if (owner->least_opaque_alpha)
-            prepare_uv(self, &t, &geometry->uv[number - owner->first_packet], &ready, lane);
-        unsigned unculled = unculled_bits(&t, sign);
-        FOR_EACH_BIT (half, cut & unculled)
-            draw_clipped(self, &t, &ready, lane + (int)half);
-        if (whole != HALF_BITS) // what could not be snapped may not fit an integer
-            for (int corner = 0; corner < 3; corner++) {
-                seen.x[corner] = vd_clamp(seen.x[corner], -0x1p22, 0x1p22);
-                seen.y[corner] = vd_clamp(seen.y[corner], -0x1p22, 0x1p22);
-            }
-        lanes |= (touching & unculled & prepare_edges(&seen, &ready, lane)) << lane;
+        triangles t = triangles_of(self, &owner->geometry->packets[index], lane, perspective, &ready);
+        image seen = image_of(&t, perspective);
+        snap_corners(&seen, &corners, lane);
+        vd near = vd_all(self->pass->projection.near), w[3] = {t.corner[0].z, t.corner[1].z, t.corner[2].z};
+        ahead |=
+            (perspective ? vd_at_most_bits(near, least_of_three(w)) : vd_at_most_bits(greatest_of_three(t.key), near))
+            << lane;
     }
-    if (lanes)
-        fill_triangles(self, &ready, lanes);
+    unsigned guarded, touching = bound_corners(self, &corners, &ready, &guarded);
+    unsigned whole = ahead & guarded, cut = ~whole & ((1 << PACKET) - 1);
+    touching &= whole;
+    if (cut || owner->least_opaque_alpha || kept_sign(owner, self->pass->cull))
+        touching &= draw_special(self, index, touching, cut, &ready);
+    if (touching)
+        fill_triangles(self, &ready, touching & prepare_edges(&corners, &ready));
 }
 
 static void draw_packet(canvas *self, int number) {
@@ -205,19 +148,31 @@ INLINE unsigned pixel_within(float position, int origin) {
     return (unsigned)clamp(position - (float)origin, 0, TILE - 1);
 }
 
+// Lists the `chosen` branches from near to far, by counting for each how many are nearer. Returns their number.
+INLINE int sort_branches(const node *parent, unsigned chosen, int order[BRANCHES]) {
+    _Alignas(64) int32_t ranks[BRANCHES]; // ordered like the keys, and all different
+    for (int lane = 0; lane < BRANCHES; lane += LANES) {
+        vi bits = (vi)vf_load(parent->nearest + lane);
+        vi_store(ranks + lane, ((bits ^ (bits >> 31 & INT32_MAX)) & -BRANCHES) | (lane_numbers() + lane));
+    }
+    FOR_EACH_BIT (branch, chosen) {
+        unsigned nearer = 0;
+        for (int lane = 0; lane < BRANCHES; lane += LANES)
+            nearer |= vm_bits(vi_less(vi_all(ranks[branch]), vi_load(ranks + lane))) << lane;
+        order[__builtin_popcount(nearer & chosen)] = (int)branch;
+    }
+    return __builtin_popcount(chosen);
+}
+
 // False once the job has stopped.
 static bool draw_node(canvas *self, int level, int index) {
     const node *parent = &self->pass->levels[level][index];
     tile_area area = self->area;
     patch centres = {(float)area.x + 0.5F, (float)area.y + 0.5F, (float)(area.x + area.width) - 0.5F,
                      (float)(area.y + area.height) - 0.5F, -INFINITY};
-    int order[BRANCHES], count = 0;
-    FOR_EACH_BIT (branch, branches_meeting(parent, centres)) {
-        int place = count++;
-        for (; place && parent->nearest[order[place - 1]] < parent->nearest[branch]; place--)
-            order[place] = order[place - 1];
-        order[place] = (int)branch;
-    }
+    int order[BRANCHES], count = sort_branches(parent, branches_meeting(parent, centres), order);
+    for (int place = 0; level == 0 && place < count; place++)
+        prefetch_packet(self->pass->list, index * BRANCHES + order[place]);
     for (int place = 0; place < count; place++) {
         patch bounds = branch_of(parent, order[place]);
         if (self->mode != STENCIL) {

@@ -167,11 +167,8 @@ INLINE int find_records(record_store *store, int group) {
     return place * LANES;
 }
 
-// Gives each covered lane its triangle's record, and the others some record. `*held` is the slot that all lanes of
-// `loaded` hold, if any.
-INLINE void load_records(record_store *store, vi slots, vm covered, record *loaded, int *held) {
-    if (*held != NO_SLOT && !vm_any(covered & ~vi_equal(slots, vi_all(*held))))
-        return;
+// Gives each covered lane its triangle's record, and the others some record. Returns the slot if there is only one.
+INLINE int load_records(record_store *store, vi slots, vm covered, record *loaded) {
     vm left = covered, same;
     int slot = take_equal(slots, &left, &same), fields = store->fields;
     if (!vm_any(left)) {
@@ -179,26 +176,28 @@ INLINE void load_records(record_store *store, vi slots, vm covered, record *load
         for (int field = 0; field < fields; field += 4)
             for (int row = 0; row < 4; row++)
                 loaded->field[field + row] = (vf)vi_all(((const int32_t *)one)[field + row]);
-        *held = slot;
-        return;
+        return slot;
     }
     vi groups = (vi)((vu)slots / LANES), starts = vi_all(0);
     for (left = covered; vm_any(left);) {
         int first = find_records(store, take_equal(groups, &left, &same));
         starts = vi_select(same, vi_all(first), starts);
     }
-    _Alignas(64) int32_t offsets[LANES];
-    vi_store(offsets, (starts + (slots & (LANES - 1))) * fields);
+    _Alignas(64) uint32_t offsets[LANES];
+    *(vi *)offsets = (starts + (slots & (LANES - 1))) * fields;
+    KEEP_IN_MEMORY(offsets);
+    const float *records = store->records;
     for (int field = 0; field < fields; field += 4) {
         vf rows[4];
         for (int row = 0; row < 4; row++) {
             const float *quads[QUADS];
             for (int quad = 0; quad < QUADS; quad++)
-                quads[quad] = store->records + offsets[4 * quad + row] + field;
+                quads[quad] = records + field + offsets[4 * quad + row];
             rows[row] = load_quads(quads);
         }
         transpose(rows);
-        memcpy(loaded->field + field, rows, sizeof rows);
+        for (int row = 0; row < 4; row++)
+            loaded->field[field + row] = rows[row];
     }
-    *held = NO_SLOT;
+    return NO_SLOT;
 }

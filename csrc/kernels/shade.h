@@ -29,115 +29,104 @@ static vi highlight(const ps_view *view, const surface *s, const incidence *in, 
     if (view->lens.projection.perspective)
         to_eye = vf3_scaled(s->point, -1 / vf_sqrt(vf3_dot(s->point, s->point)));
     vf mirrored = 2 * diffuse_cosine * vf3_dot(s->normal, to_eye) - vf3_dot(in->to_light, to_eye);
-    vf shininess = (vf)owner_field(&view->scene->list.instances->shininess, s->owner);
+    vf shininess = (vf)owner_field(&view->scene->list.instances->shininess, s->triangles->owner);
     return vi_where(vf_less(vf_all(0), diffuse_cosine) & vf_less(vf_all(0), mirrored),
                     in_q16(raised(mirrored, shininess) * fade));
 }
 
+// Q16 sums over the lights so far, for each vector of a strip.
 typedef struct {
-    const shading *frame;
-    int channels; // 1 while every light is grey
-    bool glossy;
-    surface found[STRIP_VECTORS];
-    vi lit[STRIP_VECTORS];
-    int count;
-    strip_area area;
-    int64_t shadow_pixels;
-} strip_shader;
+    vi diffuse[STRIP_VECTORS][3], specular[STRIP_VECTORS][3];
+    int channels;  // 1 if every light is grey
+    bool glossy;   // whether any mesh has a highlight or an ambient colour
+    bool is_empty; // the arrays hold nothing yet
+} light_sums;
 
-INLINE void find_shadows(strip_shader *self, const lookup *look, bool counted) {
-    const light *lit = look->light;
-    int shadow_pixels = 0;
-    for (int index = 0; index < self->count; index++) {
-        const surface *s = &self->found[index];
-        incidence in = incidence_at(lit, s->point);
-        vf cosine = vf3_dot(s->face, in.to_light);
-        vm turned = turned_to_light(s, cosine), reached = turned & in.in_cone;
-        self->lit[index] = light_reaching(look, s, &in, cosine, lit->beyond_cone ? turned : reached);
-        shadow_pixels += vm_count(reached & vi_less(self->lit[index], vi_all(PS_ONE)));
-    }
-    self->shadow_pixels += counted ? shadow_pixels : 0;
-}
+INLINE vi so_far(const light_sums *sums, const vi *sum) { return sums->is_empty ? vi_all(0) : *sum; }
 
-INLINE void add_light(strip_shader *self, const light *lit, bool is_first) {
-    const int *brightness = lit->lamp.source.brightness;
+INLINE void add_light_as(const ps_view *view, const light *lit, bool placed, int channels, bool glossy,
+                         const surface_strip *strip, const strip_light *reaching, light_sums *sums) {
+    const ps_source source = lit->lamp.source;
     int strength = lit->lamp.settings.technique == PS_NONE ? 0 : lit->lamp.settings.strength;
-    for (int index = 0; index < self->count; index++) {
-        surface *s = &self->found[index];
-        incidence in = incidence_at(lit, s->point);
-        vi share = self->lit[index];
+    for (int index = 0, count = strip->count; index < count; index++) {
+        const surface *s = &strip->found[index];
+        incidence in = incidence_at(lit, placed, s->point);
+        vi share = reaching->share[index];
         if (strength < PS_ONE)
             share = PS_ONE - (vi)((vu)(PS_ONE - share) * strength >> 16);
-        vf cosine = vf3_dot(s->normal, in.to_light), fade = fade_of(lit, &in);
-        vi diffuse = in_q16(lit->placed ? cosine * fade : cosine);
-        for (int channel = 0; channel < self->channels; channel++)
-            s->diffuse[channel] =
-                light_term(brightness[channel], diffuse, share) + (is_first ? vi_all(0) : s->diffuse[channel]);
-        if (self->glossy && vm_any(having(s->color, HAS_SPECULAR))) {
-            vi specular = highlight(self->frame->view, s, &in, cosine, fade);
-            for (int channel = 0; channel < self->channels; channel++)
-                s->specular[channel] += light_term(brightness[channel], specular, share);
-        }
+        vf cosine = vf3_dot(s->normal, in.to_light), fade = placed ? fade_of(lit, &in) : vf_all(1);
+        vi diffuse = in_q16(cosine * fade);
+        for (int channel = 0; channel < channels; channel++)
+            sums->diffuse[index][channel] =
+                light_term(source.brightness[channel], diffuse, share) + so_far(sums, &sums->diffuse[index][channel]);
+        vi specular =
+            glossy && vm_any(having(s->color, HAS_SPECULAR)) ? highlight(view, s, &in, cosine, fade) : vi_all(0);
+        for (int channel = 0; glossy && channel < channels; channel++)
+            sums->specular[index][channel] =
+                light_term(source.brightness[channel], specular, share) + so_far(sums, &sums->specular[index][channel]);
     }
+    sums->is_empty = false;
 }
 
-static void write_light(const strip_shader *self, const light *lit, int index) {
-    const ps_frame *frame = self->frame->frame;
-    const lens *camera = &self->frame->view->lens;
-    strip_values strip;
-    if (frame->visibility) {
-        clear_strip(&strip, (vi)vf_all(1));
-        for (int vector = 0; vector < self->count; vector++)
-            put_values(&strip, &self->found[vector], (vi)(to_float(self->lit[vector]) * (1.0F / PS_ONE)));
-        write_words(frame->visibility + (size_t)index * camera->width * camera->height, self->area, &strip);
-    }
-    if (frame->facing && index == 0) {
-        clear_strip(&strip, vi_all(0));
-        for (const surface *s = self->found; s < self->found + self->count; s++)
-            put_values(&strip, s,
-                       vi_where(facing_light(s, vf3_dot(s->face, incidence_at(lit, s->point).to_light)), vi_all(1)));
-        write_strip(frame->facing, self->area, &strip, AS_BYTE);
-    }
+static void add_light(const ps_view *view, const light *lit, const surface_strip *strip, const strip_light *reaching,
+                      light_sums *sums) {
+    if (!lit->placed && sums->channels == 1 && !sums->glossy)
+        add_light_as(view, lit, false, 1, false, strip, reaching, sums);
+    else
+        add_light_as(view, lit, lit->placed, sums->channels, sums->glossy, strip, reaching, sums);
 }
 
 // color * light, stopped at full brightness. Light from 2^24 up saturates any colour but black.
 INLINE vi reflected(vi colors, int channel, vi light) {
     vu product = (vu)channel_of(colors, channel) * (vu)vi_min(light, vi_all(1 << 24));
-    return (vi)((product & 0xffffff) | (vu)vi_where(vi_less(vi_all(0), (vi)(product >> 24)), vi_all(0xffffff)));
+    return vi_select(vi_less(vi_all(0), (vi)(product >> 24)), vi_all(0xffffff), (vi)product);
 }
 
-static vi phong_color(const strip_shader *self, const surface *s) {
-    const ps_scene *scene = self->frame->view->scene;
+static vi phong_color(const ps_scene *scene, const surface *s, const light_sums *sums, int index) {
     const instance *first = scene->list.instances;
-    vi own_ambient = tinted(owner_field(&first->ambient_color, s->owner), s->texel), color = vi_all(0);
-    vi ambient = vi_select(having(s->color, HAS_AMBIENT_COLOR), own_ambient, s->color),
-       specular = owner_field(&first->specular, s->owner);
+    vi ambient = s->color, specular = owner_field(&first->specular, s->triangles->owner), color = vi_all(0);
+    if (scene->features & HAS_AMBIENT_COLOR) {
+        vi own = owner_field(&first->ambient_color, s->triangles->owner);
+        ambient = vi_select(having(s->color, HAS_AMBIENT_COLOR),
+                            scene->features & BLENDED ? tinted(own, s->texel) : own, ambient);
+    }
     for (int channel = 0; channel < 3; channel++) {
-        int from = least_int(channel, self->channels - 1);
+        int from = least_int(channel, sums->channels - 1);
         vi sum = reflected(ambient, channel, vi_all((int32_t)scene->ambient)) +
-                 reflected(s->color, channel, s->diffuse[from]) + reflected(specular, channel, s->specular[from]);
+                 reflected(s->color, channel, so_far(sums, &sums->diffuse[index][from])) +
+                 reflected(specular, channel, so_far(sums, &sums->specular[index][from]));
         color |= vi_min(sum >> 16, vi_all(255)) << 8 * channel;
     }
     return color;
 }
 
-INLINE void write_colors(const strip_shader *self) {
-    const ps_scene *scene = self->frame->view->scene;
-    int ambient = (int)scene->ambient, green = self->channels / 3;
-    strip_values strip;
-    clear_strip(&strip, vi_all((int32_t)scene->background));
-    for (const surface *s = self->found; s < self->found + self->count; s++) {
+INLINE void find_colors_as(const ps_scene *scene, const surface_strip *strip, const light_sums *sums, int channels,
+                           bool glossy, strip_values *colors) {
+    int ambient = (int)scene->ambient;
+    for (int index = 0, count = strip->count; index < count; index++) {
+        const surface *s = &strip->found[index];
         vi color = vi_all(0);
-        if (self->glossy && vm_any(having(s->color, HAS_AMBIENT_COLOR | HAS_SPECULAR)))
-            color = phong_color(self, s);
+        if (glossy && vm_any(having(s->color, HAS_AMBIENT_COLOR | HAS_SPECULAR)))
+            color = phong_color(scene, s, sums, index);
         else
             for (int channel = 0; channel < 3; channel++) {
-                vu light = (vu)vi_min(s->diffuse[channel * green] + ambient, vi_all(1 << 24));
+                vu light = (vu)vi_min(so_far(sums, &sums->diffuse[index][channels == 3 ? channel : 0]) + ambient,
+                                      vi_all(1 << 24));
                 color |= vi_min((vi)((vu)channel_of(s->color, channel) * light >> 16), vi_all(255)) << 8 * channel;
             }
-        put_values(&strip, s, color);
+        put_values(colors, s, color);
     }
-    write_strip(self->frame->frame->rgb, self->area, &strip, AS_RGB);
+}
+
+static void write_colors(uint8_t *rgb, strip_area area, const ps_scene *scene, const surface_strip *strip,
+                         const light_sums *sums) {
+    strip_values colors;
+    clear_strip(&colors, vi_all((int32_t)scene->background));
+    if (sums->channels == 1 && !sums->glossy)
+        find_colors_as(scene, strip, sums, 1, false, &colors);
+    else
+        find_colors_as(scene, strip, sums, sums->channels, sums->glossy, &colors);
+    write_strip(rgb, area, &colors, AS_RGB);
 }
 
 INLINE int channels_of(const shading *frame) {
@@ -162,28 +151,29 @@ static void shade_tile(void *context, int tile, worker *self) {
     lookup lookups[PS_MAX_LIGHTS];
     for (int index = 0; index < frame->light_count; index++)
         lookups[index] = lookup_of(view, view->lights[index], tile);
-    strip_shader shader;
-    shader.frame = frame;
-    shader.channels = channels_of(frame);
-    shader.glossy = view->scene->features & (HAS_AMBIENT_COLOR | HAS_SPECULAR);
-    shader.shadow_pixels = 0;
-    int covered_pixels = 0;
-    for (int strip = 0; strip * CELL < area.height; strip++) {
-        shader.area = strip_of(&view->lens, area, strip);
-        shader.count = covered ? find_surfaces(&store, buffer, strip, true, shader.found) : 0;
-        for (surface *s = shader.found; s < shader.found + shader.count; s++) {
-            covered_pixels += vm_count(s->covered);
-            for (int channel = 0; (shader.glossy || !frame->light_count) && channel < 3; channel++)
-                s->diffuse[channel] = s->specular[channel] = vi_all(0);
-        }
+    light_sums sums;
+    sums.channels = channels_of(frame);
+    sums.glossy = view->scene->features & (HAS_AMBIENT_COLOR | HAS_SPECULAR);
+    int covered_pixels = 0, shadow_pixels = 0;
+    for (int row = 0; row * CELL < area.height; row++) {
+        strip_area part = strip_of(&view->lens, area, row);
+        prefetch_strip(frame->frame->rgb, part, AS_RGB);
+        surface_strip strip;
+        strip.count = strip.pixels = 0;
+        if (covered)
+            find_surfaces(&store, buffer, row, true, &strip);
+        covered_pixels += strip.pixels;
+        sums.is_empty = true;
         for (int index = 0; index < frame->light_count; index++) {
-            find_shadows(&shader, &lookups[index], index == 0);
-            add_light(&shader, view->lights[index], index == 0);
-            write_light(&shader, view->lights[index], index);
+            strip_light reaching;
+            light_strip(&lookups[index], &strip, &reaching);
+            add_light(view, view->lights[index], &strip, &reaching, &sums);
+            shadow_pixels += index ? 0 : count_shadowed(&reaching, strip.count);
+            write_light(frame->frame, view, index, part, &strip, &reaching);
         }
-        write_colors(&shader);
-        write_geometry(frame->frame, view, shader.area, shader.found, shader.count);
+        write_colors(frame->frame->rgb, part, view->scene, &strip, &sums);
+        write_geometry(frame->frame, view, part, strip.found, strip.count);
     }
     frame->covered += covered_pixels;
-    frame->shadow_pixels += shader.shadow_pixels;
+    frame->shadow_pixels += shadow_pixels;
 }

@@ -5,6 +5,9 @@
     for (unsigned left_##index = (bits), index; left_##index && (index = __builtin_ctz(left_##index), 1);              \
          left_##index &= left_##index - 1)
 
+// Loads from memory are cheaper than taking each lane out of a register, which the compiler would rather do.
+#define KEEP_IN_MEMORY(array) __asm__("" : "+m"(array))
+
 INLINE vf vf_all(float a) { return a - (vf){0}; }
 INLINE vi vi_all(int32_t a) { return a - (vi){0}; }
 INLINE vd vd_all(double a) { return a - (vd){0}; }
@@ -56,15 +59,16 @@ INLINE vi vi_clamp(vi a, int low, int high) { return vi_min(vi_max(a, vi_all(low
 
 INLINE vf to_float(vi a) { return __builtin_convertvector(a, vf); }
 INLINE vi truncated(vf a) { return __builtin_convertvector(a, vi); }
-// To the nearest whole number, ties to even, by pushing the fraction out of the mantissa. Within 2^22, and 2^51.
+// To the nearest whole number, ties to even, by pushing the fraction out of the mantissa. Within 2^22.
 INLINE vi rounded(vf a) { return (vi)((vu)(a + 0x1.8p23F) - (vu)vf_all(0x1.8p23F)); }
-INLINE vd vd_rounded(vd a) { return (a + 0x1.8p52) - 0x1.8p52; }
 
 INLINE float vf_least(vf a) {
-    for (int width = HALF; width; width /= 2)
-        for (int lane = 0; lane < width; lane++)
-            a[lane] = a[lane] < a[lane + width] ? a[lane] : a[lane + width];
-    return a[0];
+    a = vf_min(zip_low(a, a), zip_high(a, a));
+    a = vf_min(zip_low(a, a), zip_high(a, a));
+    float found = a[0];
+    for (int lane = 4; lane < LANES; lane += 4)
+        found = a[lane] < found ? a[lane] : found;
+    return found;
 }
 INLINE float vf_greatest(vf a) { return -vf_least(-a); }
 

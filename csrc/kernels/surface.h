@@ -1,14 +1,20 @@
 // The visible point of each pixel, a strip at a time. Short loops over a strip keep more in flight than one long one.
 
 typedef struct {
-    vf3 point, normal, face; // in view space
-    vf area;
-    vi color; // diffuse, with the features
-    vi texel, owner, triangle;
-    vi diffuse[3], specular[3]; // Q16 light so far
+    vf3 point, normal; // in view space
+    vi color;          // diffuse, with the features
+    vi texel;          // set only in scenes that blend
     vm covered;
     int offset; // in the tile
+    const record *triangles;
 } surface;
+
+// The vectors of a strip that have a covered pixel.
+typedef struct {
+    surface found[STRIP_VECTORS];
+    record records[STRIP_VECTORS];
+    int count, pixels;
+} surface_strip;
 
 INLINE vf plane_value(vf3 plane, vf2 steps) { return (plane.z + plane.y * steps.y) + plane.x * steps.x; }
 INLINE vi channel_of(vi colors, int channel) { return colors >> 8 * channel & 255; }
@@ -50,7 +56,7 @@ static void apply_textures(const record_store *store, const record *r, vf2 steps
         per_row[axis] = per_x * rays->x_per_row + per_y * rays->y_per_row;
     }
     for (vm left = s->covered & having(s->color, HAS_TEXTURE), same; vm_any(left);) {
-        const ps_texture *texture = store->list->instances[take_equal(s->owner, &left, &same)].texture;
+        const ps_texture *texture = store->list->instances[take_equal(s->triangles->owner, &left, &same)].texture;
         vi level = mip_level(texture, (vf2){per_column[0], per_column[1]}, (vf2){per_row[0], per_row[1]});
         s->texel = vi_select(same, (vi)sample_texture(texture, uv[0], uv[1], level), s->texel);
     }
@@ -74,35 +80,48 @@ static void blend_colors(const record_store *store, const record *r, vf2 steps, 
         apply_textures(store, r, steps, w, s);
 }
 
-// Returns how many vectors of the strip have a covered pixel. Without `shaded`, leaves out normals and colours.
-INLINE int find_surfaces(record_store *store, const tile_buffer *tile, int strip, bool shaded,
-                         surface found[STRIP_VECTORS]) {
-    const tile_rays rays = store->rays;
-    record r;
-    int count = 0, held = NO_SLOT;
+INLINE void find_triangles(record_store *store, const tile_buffer *tile, int strip, surface_strip *out) {
+    surface *s = out->found;
+    record *next = out->records;
+    vi held = vi_all(INT32_MIN); // the slot in every lane of the latest record
+    int pixels = 0;
     for (int offset = strip * STRIP_PIXELS; offset < (strip + 1) * STRIP_PIXELS; offset += LANES) {
+        vi slots = vi_load(tile->slot + offset);
         vm covered = covered_at(tile, offset);
         if (!vm_any(covered))
             continue;
-        load_records(store, vi_load(tile->slot + offset), covered, &r, &held);
-        surface *s = &found[count++];
-        vf2 steps = ray_steps(&rays, offset);
+        if (vm_any(covered & ~vi_equal(slots, held)))
+            held = vi_all(load_records(store, slots, covered, next++));
         s->covered = covered;
         s->offset = offset;
-        s->point = point_at(&rays, steps, vf_load(tile->key + offset));
-        s->face = r.face;
-        s->area = r.area;
-        if (!shaded)
-            continue;
-        vf3 normal = {plane_value(r.normal[0], steps), plane_value(r.normal[1], steps),
-                      plane_value(r.normal[2], steps)};
-        s->normal = vf3_scaled(normal, 1 / vf_sqrt(vf3_dot(normal, normal)));
-        s->color = r.color;
-        s->texel = vi_all(-1);
-        s->owner = r.owner;
-        s->triangle = r.triangle;
-        if (store->fields == ALL_FIELDS && vm_any(having(r.color, BLENDED)))
-            blend_colors(store, &r, steps, s);
+        s->triangles = next - 1;
+        s++;
+        pixels += vm_count(covered);
     }
-    return count;
+    out->count = (int)(s - out->found);
+    out->pixels = pixels;
+}
+
+// Without `shaded`, leaves out normals and colours.
+INLINE void find_surfaces(record_store *store, const tile_buffer *tile, int strip, bool shaded, surface_strip *out) {
+    find_triangles(store, tile, strip, out);
+    const tile_rays rays = store->rays;
+    surface *end = out->found + out->count;
+    for (surface *s = out->found; s < end; s++) {
+        const record *r = s->triangles;
+        vf2 steps = ray_steps(&rays, s->offset);
+        s->point = point_at(&rays, steps, vf_load(tile->key + s->offset));
+        if (shaded) {
+            s->normal = (vf3){plane_value(r->normal[0], steps), plane_value(r->normal[1], steps),
+                              plane_value(r->normal[2], steps)};
+            s->color = r->color;
+        }
+    }
+    for (surface *s = out->found; shaded && s < end; s++)
+        s->normal = vf3_scaled(s->normal, 1 / vf_sqrt(vf3_dot(s->normal, s->normal)));
+    for (surface *s = out->found; shaded && store->fields == ALL_FIELDS && s < end; s++) {
+        s->texel = vi_all(-1);
+        if (vm_any(having(s->color, BLENDED)))
+            blend_colors(store, s->triangles, ray_steps(&rays, s->offset), s);
+    }
 }

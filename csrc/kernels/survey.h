@@ -36,7 +36,7 @@ static void survey_tile(void *context, int tile, worker *self) {
         if (!vm_any(asked))
             continue;
         vf3 point = point_at(&rays, ray_steps(&rays, offset), vf_load(buffer->key + offset));
-        incidence in = incidence_at(lit, point);
+        incidence in = incidence_at(lit, lit->placed, point);
         layer_choice choice = choose_layers(maps, point, &in);
         if (!lit->beyond_cone)
             asked &= in.in_cone;

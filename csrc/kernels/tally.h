@@ -39,17 +39,43 @@ INLINE int tally_pixel(tally *sums, const int32_t *ranks, const tapped *pixels, 
     return high;
 }
 
-static void tally_biases(tally *sums, const int32_t *ranks, const lookup *look, const surface *s, const incidence *in,
-                         vf cosine, tapped *pixels) {
-    vm turned = turned_to_light(s, cosine), asked = turned;
-    layer_choice choice = choose_layers(look->light->maps, s->point, in);
-    pixels->weight = choice.weight;
-    for (int next = 0; next < 2; next++, asked &= vi_less(vi_all(0), choice.weight))
-        occluded_taps(look, s, in, cosine, choice.first + next, asked,
-                      (tap_sink){vi_all(0), pixels->excess[next], false});
-    unsigned in_cone = vm_bits(in->in_cone);
+INLINE vi truth_of(tally *sums, const light *lit, const surface *s, const uint16_t *exact) {
+    vm facing = facing_light(lit, s), truly_lit = facing & vi_equal(blocked_at(exact, s->offset), vi_all(0));
+    sums->facing += vm_count(facing);
+    sums->truly_lit += vm_count(truly_lit);
+    return vi_select(truly_lit, vi_all(TRULY_LIT), vi_where(facing, vi_all(TRULY_DARK)));
+}
+
+INLINE void tally_biases(tally *sums, const int32_t *ranks, const lookup *look, const surface *s, lookup_kind kind,
+                         tapped *pixels) {
+    incidence in = incidence_at(look->light, kind.placed, s->point);
+    vf cosine = vf3_dot(s->triangles->face, in.to_light);
+    vm turned = turned_to_light(s, cosine);
+    visit visits[MOST_VISITS], *end = plan_visits(look, s, &in, cosine, turned, kind, visits);
+    pixels->weight = vi_all(0);
+    for (const visit *next = visits; next < end; next++) {
+        make_visit(look, next, box_side(look), (tap_sink){vi_all(0), pixels->excess[next->is_next], false});
+        if (next->is_next)
+            pixels->weight = vi_select(next->at.active, next->weight, pixels->weight);
+    }
+    unsigned in_cone = vm_bits(in.in_cone);
+    sums->reached += vm_count(turned & in.in_cone);
     FOR_EACH_BIT (lane, vm_bits(turned))
         sums->cleared[tally_pixel(sums, ranks, pixels, look->taps, (int)lane)] += in_cone >> lane & 1;
+}
+
+INLINE void tally_setting(tally *sums, const lookup *look, const surface_strip *strip, const uint16_t *exact) {
+    strip_light reaching;
+    light_strip(look, strip, &reaching);
+    sums->reached += count_shadowed(&reaching, strip->count);
+    vi on_lit = vi_all(0), on_dark = vi_all(0);
+    for (int index = 0; index < strip->count; index++) {
+        vi truth = truth_of(sums, look->light, &strip->found[index], exact);
+        on_lit += vi_where(vi_equal(truth, vi_all(TRULY_LIT)), reaching.share[index]);
+        on_dark += vi_where(vi_equal(truth, vi_all(TRULY_DARK)), reaching.share[index]);
+    }
+    sums->light_gained[TRULY_LIT][0] += vi_sum(on_lit);
+    sums->light_gained[TRULY_DARK][0] += vi_sum(on_dark);
 }
 
 static void score_tile(void *context, int tile, worker *self) {
@@ -67,30 +93,16 @@ static void score_tile(void *context, int tile, worker *self) {
         pixels.shares[free_taps] = free_taps * PS_ONE / look.taps;
         pixels.excess[0][free_taps % look.taps] = pixels.excess[1][free_taps % look.taps] = vi_all(0);
     }
-    vi on_lit = vi_all(0), on_dark = vi_all(0);
-    for (int strip = 0; strip * CELL < look.area.height; strip++) {
-        surface found[STRIP_VECTORS];
-        int count = find_surfaces(&store, &view->tiles[tile], strip, false, found);
-        for (const surface *s = found; s < found + count; s++) {
-            incidence in = incidence_at(look.light, s->point);
-            vf cosine = vf3_dot(s->face, in.to_light);
-            vm turned = turned_to_light(s, cosine), facing = facing_light(s, cosine);
-            vm truly_lit = facing & vi_equal(blocked_at(exact, s->offset), vi_all(0));
-            sums.facing += vm_count(facing);
-            sums.truly_lit += vm_count(truly_lit);
-            sums.reached += vm_count(turned & in.in_cone);
-            if (state->ranks) {
-                pixels.truth = vi_select(truly_lit, vi_all(TRULY_LIT), vi_where(facing, vi_all(TRULY_DARK)));
-                tally_biases(&sums, state->ranks, &look, s, &in, cosine, &pixels);
-                continue;
-            }
-            vi lit = light_reaching(&look, s, &in, cosine, turned);
-            on_lit += vi_where(truly_lit, lit);
-            on_dark += vi_where(facing & ~truly_lit, lit);
-            sums.cleared[0] += vm_count(in.in_cone & vi_equal(lit, vi_all(PS_ONE)));
+    for (int row = 0; row * CELL < look.area.height; row++) {
+        surface_strip strip;
+        find_surfaces(&store, &view->tiles[tile], row, false, &strip);
+        if (!state->ranks)
+            tally_setting(&sums, &look, &strip, exact);
+        for (const surface *s = strip.found; state->ranks && s < strip.found + strip.count; s++) {
+            pixels.truth = truth_of(&sums, look.light, s, exact);
+            lookup_kind kind = {look.light->placed, look.light->maps->layer_count > 1, false};
+            tally_biases(&sums, state->ranks, &look, s, kind, &pixels);
         }
     }
-    sums.light_gained[TRULY_LIT][0] += vi_sum(on_lit);
-    sums.light_gained[TRULY_DARK][0] += vi_sum(on_dark);
     state->tallies[self->index] = sums;
 }

@@ -35,28 +35,46 @@ static vi fetch_texels(const uint16_t *map, int size, vi column, vi row, vm acti
     return vi_select(inside, texels, vi_all(PS_EMPTY));
 }
 
-INLINE void box_taps(const uint16_t *map, int size, int pcf, const probe *p, tap_sink *sink) {
-    int reach = pcf / 2, loaded = (pcf + 3) / 4 * 4;
-    vi left = (p->column >> 6) - reach, top = (p->row >> 6) - reach;
-    vi row_tilt = sink->tilted ? p->tilt - (p->tilt_x + p->tilt_y) * reach : vi_all(0);
-    if (vm_any(p->active & vi_less(left | top | (size - loaded - left) | (size - pcf - top), vi_all(0))) ||
-        size < loaded) {
-        for (int row = 0; row < pcf; row++)
-            for (int column = 0; column < pcf; column++)
-                take_tap(sink, p, fetch_texels(map, size, left + column, top + row, p->active),
-                         row_tilt + p->tilt_x * column + p->tilt_y * row);
+// Where the boxes begin in the map, if rows of four texels can be loaded for them all.
+typedef struct {
+    _Alignas(4 * LANES) uint32_t index[LANES];
+    bool is_inside;
+} box_corners;
+
+INLINE void locate_boxes(int size, int pcf, const probe *p, box_corners *corners) {
+    int loaded = (pcf + 3) & ~3;
+    vi left = (p->column >> 6) - (pcf >> 1), top = (p->row >> 6) - (pcf >> 1);
+    corners->is_inside =
+        !vm_any(p->active & vi_less(left | top | (size - loaded - left) | (size - pcf - top), vi_all(0)));
+    *(vi *)corners->index = vi_where(p->active, (vi)((vu)top * size + (vu)left));
+}
+
+INLINE vi corner_tilt(const probe *p, int pcf) { return p->tilt - (p->tilt_x + p->tilt_y) * (pcf / 2); }
+
+static tap_sink border_taps(const uint16_t *map, int size, int pcf, const probe *p, tap_sink sink) {
+    vi left = (p->column >> 6) - pcf / 2, top = (p->row >> 6) - pcf / 2;
+    for (int row = 0; row < pcf; row++)
+        for (int column = 0; column < pcf; column++)
+            take_tap(&sink, p, fetch_texels(map, size, left + column, top + row, p->active),
+                     sink.tilted ? corner_tilt(p, pcf) + p->tilt_x * column + p->tilt_y * row : vi_all(0));
+    return sink;
+}
+
+INLINE void box_taps(const uint16_t *map, int size, int pcf, const probe *p, const box_corners *corners,
+                     tap_sink *sink) {
+    if (!corners->is_inside) {
+        sink->occluded = border_taps(map, size, pcf, p, *sink).occluded;
         return;
     }
-    _Alignas(64) uint32_t index[LANES];
-    *(vu *)index = (vu)vi_where(p->active, (vi)((vu)top * size + (vu)left));
-    __asm__("" : "+m"(index)); // loads from memory are cheaper than extracting each lane
-    for (int row = 0; row < pcf; row++, map += size, row_tilt += p->tilt_y) {
+    vi step_x = sink->tilted ? p->tilt_x : vi_all(0), step_y = sink->tilted ? p->tilt_y : vi_all(0);
+    vi row_tilt = sink->tilted ? corner_tilt(p, pcf) : vi_all(0);
+    for (int row = 0; row < pcf; row++, map += size, row_tilt += step_y) {
         vi tilt = row_tilt;
         for (int column = 0; column < pcf; column += 4) {
             vu pairs[2];
-            load_texels(map + column, index, pairs);
+            load_texels(map + column, corners->index, pairs);
 #pragma GCC unroll 4
-            for (int tap = 0; tap < 4; tap++, tilt += p->tilt_x)
+            for (int tap = 0; tap < 4; tap++, tilt += step_x)
                 if (column + tap < pcf)
                     take_tap(sink, p, (vi)(tap % 2 ? pairs[tap / 2] >> 16 : pairs[tap / 2] & 0xffff), tilt);
         }
@@ -80,7 +98,8 @@ INLINE void disk_taps(const uint16_t *map, const ps_settings *settings, vf2 turn
         vi column = (p->column + rounded(turn.x * x - turn.y * y)) >> 6,
            row = (p->row + rounded(turn.y * x + turn.x * y)) >> 6;
         take_tap(sink, p, fetch_texels(map, settings->resolution, column, row, p->active),
-                 p->tilt + p->tilt_x * (column - (p->column >> 6)) + p->tilt_y * (row - (p->row >> 6)));
+                 sink->tilted ? p->tilt + p->tilt_x * (column - (p->column >> 6)) + p->tilt_y * (row - (p->row >> 6))
+                              : vi_all(0));
     }
 }
 
@@ -95,7 +114,9 @@ static void shadow_test(const ps_points *points) {
         p.row *= 64;
         p.depth -= points->bias;
         tap_sink sink = {vi_all(0), NULL, false};
-        box_taps(points->map, points->resolution, points->pcf, &p, &sink);
+        box_corners corners;
+        locate_boxes(points->resolution, points->pcf, &p, &corners);
+        box_taps(points->map, points->resolution, points->pcf, &p, &corners, &sink);
         memcpy(points->occluded + first, &sink.occluded, count * sizeof(int32_t));
     }
 }

@@ -12,13 +12,12 @@ INLINE tile_area area_of(int tile, int width, int height) {
     return (tile_area){x, y, least_int(TILE, width - x), least_int(TILE, height - y)};
 }
 
-// Within the tile, of the vector at `offset` in its buffers.
-INLINE vi columns_at(unsigned offset) {
-    return (lane_numbers() & 3) + (int)(offset / CELL_PIXELS % CELLS_ACROSS * CELL);
-}
-INLINE vi rows_at(unsigned offset) {
-    return (lane_numbers() >> 2) + (int)(offset / STRIP_PIXELS * CELL + offset % CELL_PIXELS / CELL);
-}
+// Within the tile, the columns of any vector of a cell and the rows of one.
+INLINE vf cell_columns(size_t cell) { return vf_load(CELL_COLUMNS[cell % CELLS_ACROSS]); }
+INLINE vf cell_rows(size_t cell, size_t part) { return vf_load(CELL_ROWS[cell / CELLS_ACROSS] + part * LANES); }
+// The same for the vector at `offset` in the tile's buffers.
+INLINE vf columns_at(size_t offset) { return cell_columns(offset / CELL_PIXELS); }
+INLINE vf rows_at(size_t offset) { return cell_rows(offset / CELL_PIXELS, offset % CELL_PIXELS / LANES); }
 
 // LANES pixels along a row of a buffer of 32-bit values.
 INLINE vf load_row(const void *buffer, unsigned column, unsigned row) {
@@ -55,7 +54,7 @@ typedef struct {
 } vf2;
 
 INLINE vf2 ray_steps(const tile_rays *rays, unsigned offset) {
-    vf column = to_float(columns_at(offset)), row = to_float(rows_at(offset));
+    vf column = columns_at(offset), row = rows_at(offset);
     return (vf2){column * rays->x_per_column + row * rays->x_per_row, row * rays->y_per_row};
 }
 

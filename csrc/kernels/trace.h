@@ -37,8 +37,7 @@ INLINE vd terms_at(const double terms[3][PACKET], int lane, vd x, vd y) {
 }
 
 INLINE void bound_triangles(const triangles *t, double slack, bool perspective, node *bounds, int lane) {
-    image seen;
-    find_image(t, 0, perspective, &seen);
+    image seen = image_of(t, perspective);
     vd spread = vd_all(slack);
     if (perspective) { // a corner behind the light leaves the image unbounded
         vd least_w = vd_min(vd_min(t->corner[0].z, t->corner[1].z), t->corner[2].z);

@@ -12,6 +12,13 @@ INLINE vd3 load_corner(const packet *source, int corner, int lane) {
     return (vd3){vd_load_floats(axes[0] + lane), vd_load_floats(axes[1] + lane), vd_load_floats(axes[2] + lane)};
 }
 
+INLINE void prefetch_packet(const packet_list *list, int number) {
+    const instance *owner = owner_of(list, number);
+    const char *corners = (const char *)owner->geometry->packets[number - owner->first_packet].corner;
+    for (size_t line = 0; line < offsetof(packet, id); line += 64)
+        __builtin_prefetch(corners + line, 0, 2);
+}
+
 INLINE triangles project_triangles(const projection *through, const packet *source, int lane, bool perspective) {
     triangles t;
     for (int corner = 0; corner < 3; corner++) {
@@ -21,6 +28,22 @@ INLINE triangles project_triangles(const projection *through, const packet *sour
         t.key[corner] = vd3_evaluate(&through->key, point);
     }
     return t;
+}
+
+// Corners on the picture, in pixels, with their keys.
+typedef struct {
+    vd x[3], y[3], key[3];
+} image;
+
+INLINE image image_of(const triangles *t, bool perspective) {
+    image seen;
+    for (int corner = 0; corner < 3; corner++) {
+        vd per_w = perspective ? 1 / t->corner[corner].z : vd_all(1);
+        seen.x[corner] = t->corner[corner].x * per_w;
+        seen.y[corner] = t->corner[corner].y * per_w;
+        seen.key[corner] = t->key[corner] * per_w;
+    }
+    return seen;
 }
 
 // Dotted with (x, y, 1) and divided by the determinant, these give 1 / w and the last two corners' weights over w.

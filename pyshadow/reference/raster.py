@@ -59,7 +59,7 @@ def fragments(corners: Array, projection: Projection, width: int, height: int) -
     # In Q6, from the centre of the first pixel.
     x, y = np.rint(clamp(image[:, :2], -GUARD_BAND, GUARD_BAND) * 64).astype(np.int64).transpose(1, 0, 2) - 32
     keys = image[:, KEY]
-    least_key, greatest_key = f32(keys.min(axis=0)), f32(keys.max(axis=0))
+    greatest_key = f32(keys.max(axis=0))
     across = normal_of(np.stack([x, y, keys], axis=1))
     orientation, slopes = np.sign(across[2]).astype(int), across[:2] * (-1 / across[2])
     a, b = (y - np.roll(y, -1, axis=0)) * orientation, (np.roll(x, -1, axis=0) - x) * orientation
@@ -78,7 +78,7 @@ def fragments(corners: Array, projection: Projection, width: int, height: int) -
             own, row = piece[span], rows[span]
             from_x, from_y = x[0, own] - column // TILE * TILE * 64, y[0, own] - row // TILE * TILE * 64
             start = keys[0, own] - (slopes[0, own] * from_x + slopes[1, own] * from_y)
-            key = clamp(_stepped(start, slopes[:, own] * 64, column, row), least_key[own], greatest_key[own])
+            key = np.fmin(_stepped(start, slopes[:, own] * 64, column, row), greatest_key[own])
             yield Fragments(source[own], row * width + column, key, orientation[own])
 
 
