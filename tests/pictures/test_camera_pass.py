@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from brute_force import assert_agrees, corners_of, dot, even_around, look, unit
+from brute_force import assert_agrees, corners_of, dot, even_around, look, pixel_centres, rays_through, unit
 from small_scenes import SUN, cube_scene, loose, moving, soup, still_life, view
 
 import pyshadow as ps
@@ -35,13 +35,24 @@ def on_screen(positions):
     return np.dstack((positions[..., 0], -positions[..., 1], np.zeros(positions.shape[:-1]))).reshape(-1, 3)
 
 
+def snapping_error(camera, seen, where):
+    """How far depth moves along each pixel's plane over the half step of Q6 by which corners snap, each way."""
+    total = 0
+    for step in np.eye(2) / 128:
+        origins, directions = rays_through(camera, pixel_centres(camera)[where] + step)
+        depth = dot(seen.point[where] - origins, seen.plane[where]) / dot(directions, seen.plane[where])
+        total += np.abs(depth - seen.depth[where])
+    return total
+
+
 def assert_true_geometry(scene, camera):
     frame, seen = geometry(scene, camera), look(scene, camera)
     assert_agrees(frame.triangle_id, lambda positions: look(scene, camera, positions).triangle, camera)
     same = (frame.triangle_id == seen.triangle) & (seen.triangle >= 0)
     assert same.sum() > 100
     steady = same & (dot(seen.plane, seen.to_eye) > 0.1)
-    assert frame.depth[steady] == pytest.approx(seen.depth[steady], rel=1e-4, abs=1e-5)
+    error = np.abs(frame.depth[steady] - seen.depth[steady])
+    assert (error <= snapping_error(camera, seen, steady) + 1e-5 * (1 + seen.depth[steady])).all()
     assert np.array_equal(np.isposinf(frame.depth), frame.triangle_id < 0)
     return frame, seen, same
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from brute_force import dot, even_around, look, towards, unit
+from brute_force import dot, even_around, look, pixel_centres, towards, unit
 from small_scenes import (
     ON_GROUND,
     SUN,
@@ -59,8 +59,10 @@ def assert_phong(scene, camera, lights, shadows=None, strength=1):
     shares = [1 - strength * (1 - each.visibility.astype(float)) for each in frame.shadows]
     same = (frame.triangle_id == seen.triangle) & (seen.triangle >= 0)
     assert same.sum() > 300
-    shortfall = (phong(scene, seen, lights, shares) - frame.rgb)[same]
-    assert -0.1 < shortfall.min() <= shortfall.max() < 1.1, "colours are rounded down"
+    expected = phong(scene, seen, lights, shares)
+    snapped = phong(scene, look(scene, camera, pixel_centres(camera) + 1 / 128), lights, shares)
+    # Colours are rounded down.
+    assert (np.abs(expected - 0.5 - frame.rgb) - np.abs(snapped - expected))[same].max() < 0.7
     return frame
 
 

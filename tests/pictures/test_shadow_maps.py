@@ -252,7 +252,7 @@ def test_cascades_and_the_view_fit_reduce_the_error():
 
 @with_shadows(
     DEFAULT,
-    ps.ShadowMap(64, pcf=15),
+    ps.ShadowMap(128, pcf=15),
     ps.ShadowMap(64, pcf=7, fit="scene"),
     ps.ShadowMap(128, filter="poisson", radius=9),
 )
