@@ -9,7 +9,7 @@ typedef struct {
     const ps_view *view;
     pass pass;
     uint16_t *blocked;
-    formf height; // above the plane of projected shadows
+    form height; // above the plane of projected shadows
 } overlay;
 
 // What lies within this of that plane is on it.
@@ -22,21 +22,26 @@ typedef struct {
     _Atomic int64_t covered, shadow_pixels;
 } shading;
 
-// One thread's sums. Entry r of an array is what changes between biases r - 1 and r.
+enum truth { UNSCORED, TRULY_LIT, TRULY_DARK };
+
+// From one bias to the next.
+typedef struct {
+    int64_t light_gained[3]; // by the pixel's `truth`
+    int64_t cleared;         // pixels that lose the last of their shadow
+} change;
+
+// One thread's sums. The arrays go by rank: entry r lies between biases r - 1 and r.
 typedef struct {
     int64_t facing, truly_lit;
-    int64_t reached;          // pixels that count as in shadow until they are `cleared`
-    int64_t *light_gained[3]; // by the pixel's `truth`
-    int64_t *cleared;         // reached pixels that lose the last of their shadow
-    uint32_t *freed;          // zeros between pixels, like the next
-    uint64_t *touched;
+    int64_t reached; // pixels that count as in shadow until they are cleared
+    change *changes;
+    uint64_t *touched; // zeros between pixels, like the next
+    uint32_t *freed;
 } tally;
-
-enum truth { UNSCORED, TRULY_LIT, TRULY_DARK };
 
 typedef struct {
     const ps_view *view;
-    const int32_t *ranks; // how many of the biases lie below each number up to PS_ONE + 1; null without biases
+    const int32_t *ranks; // how many of the biases lie below each number up to PS_ONE + 1; null for one setting
     tally *tallies;
 } scoring;
 

@@ -28,7 +28,7 @@ bool project_shadows(job *work, const ps_view *view, const light *lit) {
         .near = 0x1p-30 * light_height + 0x1p-60,
     };
     overlay mask = {view, raster_pass(&view->scene->list, through, view->lens.width, view->lens.height, 0),
-                    lit->blocked, narrowed(form_after(height, &view->lens.to_scene))};
+                    lit->blocked, height};
     mask.pass.casters_only = true;
     return build_pass(work, &work->memory, &mask.pass) &&
            job_run(work, view->tile_count, work->kernels->project_tile, &mask, 0);

@@ -14,16 +14,14 @@ static const int32_t *rank_table(job *work, const int32_t *biases, int bias_coun
 
 static tally *blank_tallies(job *work, size_t entries) {
     tally *tallies = job_allocate(work, &work->memory, work->run.threads * sizeof *tallies);
-    size_t size = 6 * entries * sizeof(int64_t);
+    size_t size = entries * (sizeof(change) + sizeof(uint64_t) + sizeof(uint32_t));
     for (int thread = 0; tallies && thread < work->run.threads; thread++) {
-        int64_t *sums = job_allocate(work, &work->memory, size);
-        if (!sums)
+        change *changes = job_allocate(work, &work->memory, size);
+        if (!changes)
             return NULL;
-        memset(sums, 0, size);
-        tallies[thread] = (tally){.light_gained = {sums, sums + entries, sums + 2 * entries},
-                                  .cleared = sums + 3 * entries,
-                                  .freed = (uint32_t *)(sums + 4 * entries),
-                                  .touched = (uint64_t *)(sums + 5 * entries)};
+        memset(changes, 0, size);
+        uint64_t *touched = (uint64_t *)(changes + entries);
+        tallies[thread] = (tally){.changes = changes, .touched = touched, .freed = (uint32_t *)(touched + entries)};
     }
     return tallies;
 }
@@ -32,9 +30,9 @@ static void add_tally(const tally *part, int count, int64_t *facing, ps_score *s
     ps_score running = {part->reached, part->truly_lit * PS_ONE, 0};
     *facing += part->facing;
     for (int index = 0; index < count; index++) {
-        scores[index].shadow_pixels += running.shadow_pixels -= part->cleared[index];
-        scores[index].false_shadow += running.false_shadow -= part->light_gained[TRULY_LIT][index];
-        scores[index].missed_shadow += running.missed_shadow += part->light_gained[TRULY_DARK][index];
+        scores[index].shadow_pixels += running.shadow_pixels -= part->changes[index].cleared;
+        scores[index].false_shadow += running.false_shadow -= part->changes[index].light_gained[TRULY_LIT];
+        scores[index].missed_shadow += running.missed_shadow += part->changes[index].light_gained[TRULY_DARK];
     }
 }
 
@@ -48,12 +46,13 @@ ps_status ps_score_lamp(const ps_run *run, ps_view *view, const ps_lamp *lamp, c
     static const vec3 centre = {0, 0, 0};
     ps_lamp exact = {lamp->source, {.technique = PS_TRACED, .points = &centre, .point_count = 1}}, scored = *lamp;
     if (bias_count)
-        scored.settings.bias = 0;
+        scored.settings.bias = bias_count == 1 ? biases[0] : 0;
     int count = greatest_int(bias_count, 1);
 
     job work;
     job_start(&work, run);
-    scoring state = {view, bias_count ? rank_table(&work, biases, bias_count) : NULL, blank_tallies(&work, count + 1)};
+    scoring state = {view, bias_count > 1 ? rank_table(&work, biases, bias_count) : NULL,
+                     blank_tallies(&work, count + 1)};
     if (state.tallies && prepare_light(&work, view, &exact, true, &view->truth) &&
         prepare_light(&work, view, &scored, true, &view->lights[0]) &&
         job_run(&work, view->tile_count, work.kernels->score_tile, &state,

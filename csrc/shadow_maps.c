@@ -30,8 +30,7 @@ static face_forms forms_of(const lens *camera, const face_set *faces, const face
     form across = form_after(form_of(axes->right, -apex.x), &camera->to_scene);
     form along = form_after(form_of(axes->down, -apex.y), &camera->to_scene);
     form w = form_after(form_of(axes->forward, -apex.z), &camera->to_scene);
-    if (!faces->placed)
-        across.w = along.w = 0;
+
     return (face_forms){narrowed(across), narrowed(along), narrowed(form_of(gradient(w), 0)), narrowed(w)};
 }
 
@@ -169,8 +168,7 @@ bool draw_shadow_maps(job *work, ps_view *view, light *lit) {
     if (!fit_and_draw(work, view, lit))
         return false;
     for (int index = 0; index < layer_count; index++)
-        if (maps->layers[index].texels)
-            aim_layer(&maps->layers[index], &view->lens, &maps->forms[index / slices.count]);
+        aim_layer(&maps->layers[index], &view->lens, &maps->forms[index / slices.count]);
     return true;
 }
 

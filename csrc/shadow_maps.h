@@ -6,8 +6,7 @@
 #include "faces.h"
 #include "light.h"
 
-// A face's axes as forms of view space. A sun's are measured from the view's origin, to keep floats small. A placed
-// light's `across`, `along` and `w` are measured from the light.
+// A face's axes as forms of view space, measured from a placed light. `ahead` is `w` measured from the view's origin.
 typedef struct {
     formf across, along, ahead, w;
 } face_forms;

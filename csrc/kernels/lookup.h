@@ -64,21 +64,44 @@ INLINE lookup lookup_of(const ps_view *view, const light *lit, int tile) {
 
 INLINE vi fixed(vf a) { return rounded(vf_clamp(a, -0x1p21F, 0x1p21F)); }
 
-// The part of the automatic bias that is the same for all taps; docs/arithmetic.md explains each term.
-INLINE vf automatic_bias(const lookup *self, const layer *map, const surface *s, vf w, vf per_cosine, vf slope) {
+// How the receivers' planes lie in a layer. Under a sun it depends on the triangles alone, so it is kept while they
+// are.
+typedef struct {
+    vf across, along; // the normals, in the layer's axes
+    vf per_cosine;
+    vf slope_x, slope_y; // the change of depth from one texel to the next
+    vi tilt_x, tilt_y;
+    vf slope, automatic_bias;
+    const record *triangles;
+    const layer *map;
+} slant;
+
+// docs/arithmetic.md explains each term of the automatic bias.
+INLINE void find_slant(const lookup *self, const layer *map, const record *triangles, vf w, vf per_cosine,
+                       bool automatic, slant *out) {
+    out->triangles = triangles;
+    out->map = map;
+    out->across = vf3_along(&map->axes->across, triangles->face);
+    out->along = vf3_along(&map->axes->along, triangles->face);
+    out->per_cosine = per_cosine;
+    out->slope_x = out->across * map->slope_x * (per_cosine * w);
+    out->slope_y = out->along * map->slope_y * (per_cosine * w);
+    out->slope = vf_max(vf_abs(out->slope_x), vf_abs(out->slope_y));
+    if (!automatic)
+        return;
     vf texel_area = map->texel_area * w * w * per_cosine;
-    vf roughness =
-        texel_area / (texel_area + s->triangles->area * 0.5F); // near 1 where the plane tells little about a texel
+    vf roughness = texel_area / (texel_area + triangles->area * 0.5F); // near 1 where a texel spans many triangles
     vf texels = (1 + 2 * self->reach) + roughness * (6 + 8 * self->reach);
-    vf error = (self->error + self->error_per_z * s->point.z) * map->depth_scale * per_cosine;
     vf flat = vf_min(map->texel_depth * w * texels, vf_all(PS_ONE >> 4)); // or a coarse map would lose whole shadows
-    return (2 + self->reach) + slope * (0.25F + 0.25F * roughness) + flat + error;
+    out->automatic_bias = (2 + self->reach) + out->slope * (0.25F + 0.25F * roughness) + flat;
+    out->tilt_x = fixed(out->slope_x);
+    out->tilt_y = fixed(out->slope_y);
 }
 
 INLINE void probe_layer(const lookup *self, const layer *map, const surface *s, const incidence *in, vf cosine,
-                        lookup_kind kind, probe *p) {
+                        lookup_kind kind, slant *plane, probe *p) {
     const ps_settings *settings = &self->settings;
-    vf3 point = s->point, face = s->triangles->face;
+    vf3 point = s->point;
     vf column = vf3_evaluate(&map->column, point), row = vf3_evaluate(&map->row, point);
     vf depth = vf3_evaluate(&map->depth, point), w = vf_all(1), bias = vf_all(0);
     if (kind.placed) {
@@ -93,25 +116,25 @@ INLINE void probe_layer(const lookup *self, const layer *map, const surface *s, 
         p->depth = fixed(depth) - settings->bias;
         return;
     }
-    vf across = vf3_along(&map->axes->across, face), along = vf3_along(&map->axes->along, face);
-    // The plane's change of depth from one texel to the next.
-    vf per_cosine = kind.placed ? w / (cosine * in->distance) : 1 / cosine, steepness = per_cosine * w;
-    vf slope_x = across * map->slope_x * steepness, slope_y = along * map->slope_y * steepness;
-    vf slope = vf_max(vf_abs(slope_x), vf_abs(slope_y));
+    if (kind.placed || plane->triangles != s->triangles || plane->map != map)
+        find_slant(self, map, s->triangles, w, kind.placed ? w / (cosine * in->distance) : 1 / cosine, kind.automatic,
+                   plane);
     if (self->follows_surface)
-        bias = slope * (float)settings->slope_bias;
+        bias = plane->slope * (float)settings->slope_bias;
     if (self->follows_surface && settings->normal_offset > 0) {
         float offset = (float)settings->normal_offset;
-        column += across * (64 * offset);
-        row += along * (64 * offset);
-        depth += vf3_along(&map->axes->ahead, face) * w * (map->texel_depth * offset);
+        column += plane->across * (64 * offset);
+        row += plane->along * (64 * offset);
+        depth += vf3_along(&map->axes->ahead, s->triangles->face) * w * (map->texel_depth * offset);
     }
     vi x = fixed(column), y = fixed(row);
     if (kind.automatic) {
-        bias += automatic_bias(self, map, s, w, per_cosine, slope);
-        p->tilt = fixed((slope_x * to_float(32 - (x & 63)) + slope_y * to_float(32 - (y & 63))) * (1.0F / 64));
-        p->tilt_x = fixed(slope_x);
-        p->tilt_y = fixed(slope_y);
+        bias +=
+            plane->automatic_bias + (self->error + self->error_per_z * point.z) * map->depth_scale * plane->per_cosine;
+        p->tilt =
+            fixed((plane->slope_x * to_float(32 - (x & 63)) + plane->slope_y * to_float(32 - (y & 63))) * (1.0F / 64));
+        p->tilt_x = plane->tilt_x;
+        p->tilt_y = plane->tilt_y;
     }
     p->column = x;
     p->row = y;
@@ -130,29 +153,46 @@ typedef struct {
 
 enum { MOST_VISITS = 2 * LANES }; // from one vector
 
-// Returns the end of the visits. They are made later, by when the texels are on their way.
+// The visits of a strip are planned first and made later, by when their texels are on the way.
+typedef struct {
+    visit planned[STRIP_VECTORS + MOST_VISITS];
+    slant planes[2]; // the latest in a first layer, and in a next
+} visit_plan;
+
+INLINE visit *begin_plan(visit_plan *plan) {
+    plan->planes[0].triangles = plan->planes[1].triangles = NULL;
+    return plan->planned;
+}
+
+INLINE visit *plan_visit(const lookup *self, const layer *map, const surface *s, vm lanes, vi weight, bool is_next,
+                         visit *out) {
+    int size = self->settings.resolution, pcf = self->settings.pcf;
+    out->at.active = lanes;
+    locate_boxes(size, pcf, &out->at, &out->corners);
+    out->weight = weight;
+    out->texels = map->texels;
+    out->surface = s;
+    out->is_next = is_next;
+    // An address past the map does no harm here.
+    __builtin_prefetch(
+        (const void *)((uintptr_t)map->texels + 2 * (out->corners.index[LANES - 1] + (uintptr_t)size * (pcf - 1))));
+    return out + (map->texels != NULL); // only points that are not finite can choose a layer that the survey left out
+}
+
+// Adds to the visits that end at `out`, and returns their new end.
 INLINE visit *plan_visits(const lookup *self, const surface *s, const incidence *in, vf cosine, vm asked,
-                          lookup_kind kind, visit *out) {
+                          lookup_kind kind, visit_plan *plan, visit *out) {
     const shadow_maps *maps = self->light->maps;
-    layer_choice choice = kind.layered ? choose_layers(maps, s->point, in) : (layer_choice){vi_all(0), vi_all(0)};
-    for (int next = 0; next <= kind.layered; next++, asked &= vi_less(vi_all(0), choice.weight))
-        for (vm left = asked, same = asked; vm_any(left);) {
-            const layer *map = &maps->layers[kind.layered ? take_equal(choice.first, &left, &same) + next : 0];
-            if (map->texels) { // only points that are not finite can choose a layer that the survey left out
-                probe_layer(self, map, s, in, cosine, kind, &out->at);
-                out->at.active = same;
-                locate_boxes(self->settings.resolution, self->settings.pcf, &out->at, &out->corners);
-                out->weight = next ? choice.weight : BLEND_STEPS - choice.weight;
-                out->texels = map->texels;
-                out->surface = s;
-                out->is_next = next;
-                if (out->corners.is_inside)
-                    __builtin_prefetch(map->texels + out->corners.index[LANES - 1] +
-                                       self->settings.resolution * (size_t)(self->settings.pcf - 1));
-                out++;
-            }
-            if (!kind.layered)
-                break;
+    if (!kind.layered) {
+        probe_layer(self, maps->layers, s, in, cosine, kind, plan->planes, &out->at);
+        return plan_visit(self, maps->layers, s, asked, vi_all(BLEND_STEPS), false, out);
+    }
+    layer_choice choice = choose_layers(maps, s->point, in);
+    for (int next = 0; next < 2; next++, asked &= vi_less(vi_all(0), choice.weight))
+        for (vm left = asked, same; vm_any(left);) {
+            const layer *map = &maps->layers[take_equal(choice.first, &left, &same) + next];
+            probe_layer(self, map, s, in, cosine, kind, &plan->planes[next], &out->at);
+            out = plan_visit(self, map, s, same, next ? choice.weight : BLEND_STEPS - choice.weight, next, out);
         }
     return out;
 }

@@ -64,6 +64,16 @@ static void count_volume_tile(void *context, int tile, worker *self) {
         store_blocked(over, tile, offset, vi_less(vi_all(0), vi_load(counts + offset)));
 }
 
+static bool lies_on_plane(const packet_list *list, int slot, form height) {
+    const instance *owner = owner_of(list, slot / PACKET);
+    const packet *source = &owner->geometry->packets[slot / PACKET - owner->first_packet];
+    form own = form_after(height, &owner->placement);
+    bool level = true;
+    for (int corner = 0; corner < 3; corner++)
+        level &= fabs(evaluate(own, corner_of(source, corner, slot % PACKET))) <= ON_PLANE;
+    return level;
+}
+
 static void project_tile(void *context, int tile, worker *self) {
     const overlay *over = context;
     const ps_view *view = over->view;
@@ -73,11 +83,19 @@ static void project_tile(void *context, int tile, worker *self) {
         memset(over->blocked + (size_t)tile * TILE_PIXELS, 0, TILE_PIXELS * sizeof *over->blocked);
         return;
     }
-    tile_rays rays = rays_of(&view->lens, area);
+    int32_t latest = NO_SLOT;
+    bool receives = false;
     for (int offset = 0; offset < TILE_PIXELS; offset += LANES) {
-        vf3 point = point_at(&rays, ray_steps(&rays, offset), vf_load(view->tiles[tile].key + offset));
-        vm on_plane = vf_at_most(vf_abs(vf3_evaluate(&over->height, point)),
-                                 (float)ON_PLANE + view->lens.error + view->lens.error_per_z * point.z);
-        store_blocked(over, tile, offset, on_plane & vf_less(vf_all(0), vf_load(heights + offset)));
+        const tile_buffer *buffer = &view->tiles[tile];
+        vm blocked = covered_at(buffer, offset) & vf_less(vf_all(0), vf_load(heights + offset));
+        for (vm left = blocked, same; vm_any(left);) {
+            int32_t slot = take_equal(vi_load(buffer->slot + offset), &left, &same);
+            if (slot != latest)
+                receives = lies_on_plane(&view->scene->list, slot, over->height);
+            latest = slot;
+            if (!receives)
+                blocked &= ~same;
+        }
+        store_blocked(over, tile, offset, blocked);
     }
 }

@@ -22,7 +22,7 @@ typedef struct {
 
 static void fetch_triangles(const ps_view *view, seen_triangles *seen) {
     const packet_list *list = &view->scene->list;
-    vd3 local[3];
+    vd3 local[3] = {0};
     vl owners;
     for (int lane = 0; lane < HALF; lane++) {
         unsigned slot = seen->slots[lane];

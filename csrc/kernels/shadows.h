@@ -45,7 +45,8 @@ static __attribute__((noinline)) void make_visits(const lookup *self, const visi
 
 INLINE void map_strip(const lookup *self, const surface_strip *strip, lookup_kind kind, strip_light *out) {
     const light *lit = self->light;
-    visit visits[STRIP_VECTORS + MOST_VISITS], *end = visits;
+    visit_plan plan;
+    visit *visits = begin_plan(&plan), *end = visits;
     for (int index = 0; index < strip->count; index++) {
         const surface *s = &strip->found[index];
         incidence in = incidence_at(lit, kind.placed, s->point);
@@ -53,7 +54,9 @@ INLINE void map_strip(const lookup *self, const surface_strip *strip, lookup_kin
         vm turned = turned_to_light(s, cosine), reached = turned & in.in_cone;
         out->reached[index] = reached;
         out->share[index] = vi_all(0);
-        end = plan_visits(self, s, &in, cosine, kind.placed && !lit->beyond_cone ? reached : turned, kind, end);
+        vm asked = kind.placed && !lit->beyond_cone ? reached : turned;
+        if (vm_any(asked))
+            end = plan_visits(self, s, &in, cosine, asked, kind, &plan, end);
         if (end > visits + STRIP_VECTORS) {
             make_visits(self, visits, end, strip, out);
             end = visits;

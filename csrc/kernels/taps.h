@@ -8,21 +8,22 @@ typedef struct {
     vm active;
 } probe;
 
-// What becomes of the taps: they are counted or, with `excess`, each notes by how much it is occluded.
+// What becomes of the taps: they are counted or, with `excess` and no tilt, each notes by how much it is occluded.
 typedef struct {
     vi occluded;
     vi *excess;
     bool tilted;
 } tap_sink;
 
-INLINE void take_tap(tap_sink *sink, const probe *p, vi texel, vi tilt) {
-    vi depth = sink->tilted ? p->depth + vi_min(tilt, vi_all(0)) : p->depth;
+// `tilted_depth` is the probe's depth plus the tilt at this tap.
+INLINE void take_tap(tap_sink *sink, const probe *p, vi texel, vi tilted_depth) {
     if (sink->excess) {
-        vi excess = vi_where(vi_less(texel, vi_all(PS_EMPTY)), vi_clamp(depth - texel, 0, PS_ONE + 1));
+        vi excess = vi_where(vi_less(texel, vi_all(PS_EMPTY)), vi_clamp(p->depth - texel, 0, PS_ONE + 1));
         *sink->excess = vi_select(p->active, excess, *sink->excess);
         sink->excess++;
     } else {
-        sink->occluded = vi_count(sink->occluded, vi_less(texel, vi_min(depth, vi_all(PS_EMPTY))));
+        vi limit = vi_min(p->depth, vi_all(PS_EMPTY));
+        sink->occluded = vi_count(sink->occluded, vi_less(texel, sink->tilted ? vi_min(tilted_depth, limit) : limit));
     }
 }
 
@@ -49,7 +50,7 @@ INLINE void locate_boxes(int size, int pcf, const probe *p, box_corners *corners
     *(vi *)corners->index = vi_where(p->active, (vi)((vu)top * size + (vu)left));
 }
 
-INLINE vi corner_tilt(const probe *p, int pcf) { return p->tilt - (p->tilt_x + p->tilt_y) * (pcf / 2); }
+INLINE vi corner_tilt(const probe *p, int pcf) { return p->depth + p->tilt - (p->tilt_x + p->tilt_y) * (pcf / 2); }
 
 static tap_sink border_taps(const uint16_t *map, int size, int pcf, const probe *p, tap_sink sink) {
     vi left = (p->column >> 6) - pcf / 2, top = (p->row >> 6) - pcf / 2;
@@ -98,8 +99,9 @@ INLINE void disk_taps(const uint16_t *map, const ps_settings *settings, vf2 turn
         vi column = (p->column + rounded(turn.x * x - turn.y * y)) >> 6,
            row = (p->row + rounded(turn.y * x + turn.x * y)) >> 6;
         take_tap(sink, p, fetch_texels(map, settings->resolution, column, row, p->active),
-                 sink->tilted ? p->tilt + p->tilt_x * (column - (p->column >> 6)) + p->tilt_y * (row - (p->row >> 6))
-                              : vi_all(0));
+                 sink->tilted
+                     ? p->depth + p->tilt + p->tilt_x * (column - (p->column >> 6)) + p->tilt_y * (row - (p->row >> 6))
+                     : vi_all(0));
     }
 }
 

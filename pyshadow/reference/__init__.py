@@ -1,7 +1,7 @@
 """The renderer in plain Python and NumPy: slow, independent of the C core, and equal to it byte for byte.
 
 It is the specification. In reading order: `geometry`, `projection`, `raster`, `surface`, `lighting`, then the shadow
-techniques (`faces`, `fit`, `maps`, `traced`, `overlays`) and `shading`. Float operations are IEEE, in the order written.
+techniques (`faces`, `fit`, `maps`, `traced`, `overlays`) and `shading`. Floats are IEEE, in the order written.
 """
 
 from ..camera import Camera

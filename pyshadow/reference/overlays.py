@@ -4,7 +4,7 @@ import numpy as np
 
 from ..shadows import ONE
 from ..specs import Kind, Lamp
-from .algebra import SCENE_RADIUS, Values, after, dot, evaluate, f32, form, length, normal_of
+from .algebra import SCENE_RADIUS, Values, after, dot, f32, form, length, normal_of
 from .lighting import light_vector
 from .projection import Projection
 from .raster import draw, fragments
@@ -57,6 +57,5 @@ def planar_light(surface: Surface, lamp: Lamp) -> Values:
     flattened = [f * light_height + height * -(dot(f, light) + f[3] * placed) for f in lens.projection.forms[:3]]
     projection = Projection([*flattened, height + form(offset=-ON_PLANE)], True, 2.0**-30 * light_height + 2.0**-60)
     _, casting = draw(geometry, geometry.casters, projection, lens.width, lens.height, f32(0))
-    above = evaluate(f32(after([height], lens.to_scene)[0]), surface.point)
-    on_plane = np.abs(above) <= f32(ON_PLANE) + lens.error + lens.error_per_z * surface.point[2]
+    on_plane = (np.abs(geometry.corners(surface.triangles, [height])) <= ON_PLANE).all(axis=(0, 1))
     return ONE * ~(on_plane & (casting[surface.pixel] >= 0))
