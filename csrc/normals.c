@@ -144,3 +144,17 @@ bool find_crease_normals(job *work, const ps_mesh *mesh, ps_geometry *geometry) 
     return find_meetings(work, mesh, &found) &&
            job_run(work, divide_up(found.point_count, POINTS_PER_TASK), smooth_points, &found, 0);
 }
+
+ps_status ps_geometry_normals(const ps_geometry *geometry, int64_t face_count, bool *has_area, int16_t *normals) {
+    if (face_count != geometry->face_count)
+        return PS_INVALID;
+    memset(has_area, 0, face_count * sizeof *has_area);
+    memset(normals, 0, face_count * 9 * sizeof *normals);
+    for (int slot = 0; slot < geometry->triangle_count; slot++) {
+        size_t face = face_of(geometry, 3 * slot);
+        has_area[face] = true;
+        for (int index = 0; index < 9; index++)
+            normals[9 * face + index] = geometry->normals[slot / PACKET].corner[index / 3][index % 3][slot % PACKET];
+    }
+    return PS_OK;
+}

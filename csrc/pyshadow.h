@@ -79,6 +79,9 @@ typedef struct {
 
 ps_status ps_geometry_create(const ps_run *run, const ps_mesh *mesh, ps_geometry **created);
 void ps_geometry_destroy(ps_geometry *geometry);
+// The shading normals, (F, 3, 3) by face, corner and axis, times 32767; zeros stand for the face's own normal.
+// `has_area` (F) is false for the faces that are never drawn.
+ps_status ps_geometry_normals(const ps_geometry *geometry, int64_t face_count, bool *has_area, int16_t *normals);
 
 typedef enum { PS_REPEAT, PS_CLAMP, PS_MIRROR } ps_wrap;
 

@@ -13,6 +13,7 @@ from .frozen import Array
 from .limits import MAX_THREADS
 from .mesh import Mesh
 from .scene import Scene
+from .shape import Shape
 from .specs import Lamp, q16
 from .texture import WRAPS
 
@@ -69,15 +70,23 @@ class Native:
             )
         return known["compiled"]
 
-    def _instance(self, mesh: Mesh) -> tuple[Any, ...]:
-        shape, texture = mesh.shape, mesh.texture
-        if "compiled" not in vars(shape):
+    def corner_normals(self, mesh: Mesh) -> tuple[Array, Array]:
+        """bool (F,), false for degenerate faces, and int16 (F, 3, 3) normals; zeros stand for the face's own."""
+        return _core.corner_normals(self._geometry(mesh.shape), len(mesh.faces))
+
+    def _geometry(self, shape: Shape) -> object:
+        known = vars(shape)
+        if "compiled" not in known:
             arrays = shape.local_vertices(), shape.faces, shape.normals, shape.vertex_color, shape.face_color, shape.uv
-            vars(shape)["compiled"] = _core.geometry(*arrays, self.threads)
+            known["compiled"] = _core.geometry(*arrays, self.threads)
+        return known["compiled"]
+
+    def _instance(self, mesh: Mesh) -> tuple[Any, ...]:
+        texture = mesh.texture
         if texture and "compiled" not in vars(texture):
             vars(texture)["compiled"] = _core.texture(texture.image, WRAPS.index(texture.wrap), self.threads)
         return (
-            vars(shape)["compiled"],
+            self._geometry(mesh.shape),
             texture and vars(texture)["compiled"],
             mesh.color,
             mesh.ambient_color is not None,

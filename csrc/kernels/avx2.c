@@ -30,6 +30,8 @@
 #define vd_store_floats(to, a) _mm_storeu_ps(to, _mm256_cvtpd_ps(a))
 #define vd_load_ints(from) _mm256_cvtepi32_pd(_mm_loadu_si128((const __m128i *)(from)))
 #define vd_store_rounded(to, a) _mm_storeu_si128((__m128i *)(to), _mm256_cvtpd_epi32(a))
+#define rounded(a) ((vi)_mm256_cvtps_epi32(a))
+#define dot_halves(a, b) ((vi)_mm256_madd_epi16((__m256i)(a), (__m256i)(b)))
 #define zip_low _mm256_unpacklo_ps
 #define zip_high _mm256_unpackhi_ps
 
@@ -43,11 +45,22 @@ INLINE void store_quads(float *const to[QUADS], vf a) {
     _mm_storeu_ps(to[1], _mm256_extractf128_ps(a, 1));
 }
 
+// Broadcasts and blends leave the shuffle unit free.
+#define load_words load_words
+INLINE vi load_words(const int32_t *words, const uint32_t index[LANES]) {
+    __m256i pairs[HALF];
+    for (size_t pair = 0; pair < HALF; pair++)
+        pairs[pair] = _mm256_blend_epi32(_mm256_set1_epi32(words[index[2 * pair]]),
+                                         _mm256_set1_epi32(words[index[2 * pair + 1]]), 0xaa);
+    return (vi)_mm256_blend_epi32(_mm256_blend_epi32(pairs[0], pairs[1], 0xcc),
+                                  _mm256_blend_epi32(pairs[2], pairs[3], 0xcc), 0xf0);
+}
+
 INLINE __m256i four_texels(const uint16_t *from) {
     return _mm256_broadcastq_epi64(_mm_loadl_epi64((const void *)from));
 }
 
-// Lanes 0, 1, 4 and 5 of `index`. Broadcasts and blends leave the shuffle unit free.
+// Lanes 0, 1, 4 and 5 of `index`.
 INLINE vf spread_texels(const uint16_t *map, const uint32_t *index) {
     __m256i low = _mm256_blend_epi32(four_texels(map + index[0]), four_texels(map + index[1]), 0x0c);
     __m256i high = _mm256_blend_epi32(four_texels(map + index[4]), four_texels(map + index[5]), 0xc0);

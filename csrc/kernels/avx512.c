@@ -36,6 +36,8 @@
 #define vd_store_floats(to, a) _mm256_storeu_ps(to, _mm512_cvtpd_ps(a))
 #define vd_load_ints(from) _mm512_cvtepi32_pd(_mm256_loadu_si256((const __m256i *)(from)))
 #define vd_store_rounded(to, a) _mm256_storeu_si256((__m256i *)(to), _mm512_cvtpd_epi32(a))
+#define rounded(a) ((vi)_mm512_cvtps_epi32(a))
+#define dot_halves(a, b) ((vi)_mm512_madd_epi16((__m512i)(a), (__m512i)(b)))
 #define zip_low _mm512_unpacklo_ps
 #define zip_high _mm512_unpackhi_ps
 #define store_chosen(to, a, bits) _mm512_storeu_si512(to, _mm512_maskz_compress_epi32(bits, (__m512i)(a)))
@@ -56,6 +58,15 @@ INLINE void store_quads(float *const to[QUADS], vf a) {
     _mm_storeu_ps(to[1], _mm512_extractf32x4_ps(a, 1));
     _mm_storeu_ps(to[2], _mm512_extractf32x4_ps(a, 2));
     _mm_storeu_ps(to[3], _mm512_extractf32x4_ps(a, 3));
+}
+
+#define load_words load_words
+INLINE vi load_words(const int32_t *words, const uint32_t index[LANES]) {
+    __m512i halves[2] = {_mm512_set1_epi32(words[index[0]]), _mm512_set1_epi32(words[index[1]])};
+#pragma GCC unroll 16
+    for (int lane = 2; lane < LANES; lane++)
+        halves[lane % 2] = _mm512_mask_set1_epi32(halves[lane % 2], 1 << lane, words[index[lane]]);
+    return vi_select(0xaaaa, halves[1], halves[0]);
 }
 
 INLINE long long four_texels(const uint16_t *from) {

@@ -16,6 +16,8 @@
 #define vd_max _mm_max_pd
 #define vf_sqrt _mm_sqrt_ps
 #define vd_sqrt _mm_sqrt_pd
+#define rounded(a) ((vi)_mm_cvtps_epi32(a))
+#define dot_halves(a, b) ((vi)_mm_madd_epi16((__m128i)(a), (__m128i)(b)))
 #define zip_low _mm_unpacklo_ps
 #define zip_high _mm_unpackhi_ps
 #endif

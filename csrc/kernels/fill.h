@@ -129,18 +129,20 @@ typedef struct {
     vf key_x, key_y, key_origin, greatest_key;
 } brush;
 
-INLINE brush brush_of(const prepared *t, int lane) {
+// `steps` holds each edge's a and b as two 16-bit numbers, which is quicker; it is null if they do not fit.
+INLINE brush brush_of(const prepared *t, int lane, const int32_t (*steps)[PACKET]) {
     const float(*key)[PACKET] = t->plane[KEY_PLANE];
     brush made;
     made.key_x = vf_all(key[0][lane]);
     made.key_y = vf_all(key[1][lane]);
     made.key_origin = vf_all(key[2][lane]);
     made.greatest_key = vf_all(t->greatest_key[lane]);
-    for (int edge = 0; edge < 3; edge++) {
-        vi a = vi_all(t->a[edge][lane]), b = vi_all(t->b[edge][lane]);
-        made.within_cell[0][edge] = a * (lane_numbers() & 3) + b * (lane_numbers() >> 2);
-        for (int part = 1; part < PARTS; part++)
-            made.within_cell[part][edge] = made.within_cell[part - 1][edge] + b * QUADS;
+    for (int part = 0; part < PARTS; part++) {
+        vi columns = lane_numbers() & 3, rows = (lane_numbers() >> 2) + part * QUADS;
+        for (int edge = 0; edge < 3; edge++)
+            made.within_cell[part][edge] = steps  ? dot_halves(vi_all(steps[edge][lane]), columns | rows << 16)
+                                           : part ? made.within_cell[part - 1][edge] + t->b[edge][lane] * QUADS
+                                                  : t->a[edge][lane] * columns + t->b[edge][lane] * rows;
     }
     return made;
 }
@@ -186,68 +188,78 @@ INLINE int fill_large(fill_target to, const prepared *t, int lane) {
             count += __builtin_popcount(touched);
         }
     }
-    brush with = brush_of(t, lane);
+    brush with = brush_of(t, lane, NULL);
     for (int index = 0; index < count; index++)
         fill_cell(to, t, lane, &with, (unsigned)cells[index], &edges[0][index], STRIDE);
     return count;
 }
 
+// A small triangle spans at most this many cells each way.
+enum { SMALL_SPAN = 4, MOST_LISTED = SMALL_SPAN * SMALL_SPAN * PACKET };
+
 // Cells of triangles, as lane * TILE_CELLS + cell, each with the triangle's edges at its first pixel.
 typedef struct {
-    int32_t entries[4 * PACKET], edges[3][4 * PACKET];
+    _Alignas(64) int32_t steps[3][PACKET];
+    int32_t entries[MOST_LISTED], edges[3][MOST_LISTED];
     int count;
 } cell_list;
 
-// Lists the triangles that span at most 2 x 2 cells, with no branch to mispredict. Returns their lanes.
-INLINE unsigned list_small(const prepared *t, unsigned lanes, cell_list *out) {
-    unsigned listed = 0;
-    int count = 0;
-    for (int lane = 0; lane < PACKET; lane += LANES) {
-        vi left = vi_load(t->left + lane) >> 2, top = vi_load(t->top + lane) >> 2;
-        vi across = (vi_load(t->right + lane) >> 2) - left, down = (vi_load(t->bottom + lane) >> 2) - top;
-        unsigned small = lanes >> lane & vm_bits(vi_less(across | down, vi_all(2)));
-        if (!small)
-            continue;
-        listed |= small << lane;
-        unsigned spans[2][2] = {{small, vm_bits(vi_less(vi_all(0), across))},
-                                {small, vm_bits(vi_less(vi_all(0), down))}};
-        vu entry = (vu)(lane_numbers() + lane) * TILE_CELLS + (vu)top * CELLS_ACROSS + (vu)left, a[3], b[3], at[3];
-        vu to_best_corner[3];
-        for (int edge = 0; edge < 3; edge++) {
-            a[edge] = (vu)vi_load(t->a[edge] + lane);
-            b[edge] = (vu)vi_load(t->b[edge] + lane);
-            at[edge] = (vu)vi_load(t->c[edge] + lane) + (a[edge] * (vu)left + b[edge] * (vu)top) * CELL;
-            to_best_corner[edge] =
-                ((vu)vi_max((vi)a[edge], vi_all(0)) + (vu)vi_max((vi)b[edge], vi_all(0))) * (CELL - 1);
-        }
-        for (unsigned y = 0; y < 2; y++)
-            for (unsigned x = 0; x < 2; x++) {
-                vu here[3], signs = {0};
-                for (int edge = 0; edge < 3; edge++) {
-                    here[edge] = at[edge] + (a[edge] * x + b[edge] * y) * CELL;
-                    signs |= here[edge] + to_best_corner[edge];
-                }
-                unsigned touched = small & spans[0][x] & spans[1][y] & ~vm_bits(vi_less((vi)signs, vi_all(0)));
-                store_chosen(out->entries + count, (vi)(entry + (x + y * CELLS_ACROSS)), touched);
-                for (int edge = 0; edge < 3; edge++)
-                    store_chosen(out->edges[edge] + count, (vi)here[edge], touched);
-                count += __builtin_popcount(touched);
+// Lists the cells of the small triangles among LANES, one triangle to a lane. Returns those lanes.
+INLINE unsigned list_small(const prepared *t, int lane, unsigned lanes, cell_list *out) {
+    vi left = vi_load(t->left + lane) >> 2, top = vi_load(t->top + lane) >> 2;
+    vi across = (vi_load(t->right + lane) >> 2) - left, down = (vi_load(t->bottom + lane) >> 2) - top;
+    vu a[3], b[3], row_start[3], to_best_corner[3], beyond_16_bits = {0};
+    for (int edge = 0; edge < 3; edge++) {
+        a[edge] = (vu)vi_load(t->a[edge] + lane);
+        b[edge] = (vu)vi_load(t->b[edge] + lane);
+        beyond_16_bits |= (a[edge] + 0x8000) | (b[edge] + 0x8000);
+        vi steps = (vi)((a[edge] & 0xffff) | b[edge] << 16);
+        vi_store(out->steps[edge] + lane, steps);
+        row_start[edge] = (vu)vi_load(t->c[edge] + lane) + (vu)dot_halves(steps, (vi)((vu)left | (vu)top << 16)) * CELL;
+        to_best_corner[edge] = ((vu)vi_max((vi)a[edge], vi_all(0)) + (vu)vi_max((vi)b[edge], vi_all(0))) * (CELL - 1);
+    }
+    unsigned small =
+        lanes & vm_bits(vi_less(across | down | (vi)(beyond_16_bits >> 16) * SMALL_SPAN, vi_all(SMALL_SPAN)));
+    vu first_entry = (vu)(lane_numbers() + lane) * TILE_CELLS + (vu)top * CELLS_ACROSS + (vu)left;
+    int count = out->count, columns = 0;
+    unsigned reaching[SMALL_SPAN];
+    for (int x = 0; x < SMALL_SPAN; x++)
+        columns += (reaching[x] = small & vm_bits(vi_less(vi_all(x - 1), across))) != 0;
+    for (int y = 0; y < SMALL_SPAN; y++) {
+        unsigned in_row = small & vm_bits(vi_less(vi_all(y - 1), down));
+        if (!in_row)
+            break;
+        vu at[3] = {row_start[0], row_start[1], row_start[2]};
+        for (int x = 0; x < columns; x++) {
+            vu signs = (at[0] + to_best_corner[0]) | (at[1] + to_best_corner[1]) | (at[2] + to_best_corner[2]);
+            unsigned touched = in_row & reaching[x] & ~vm_bits(vi_less((vi)signs, vi_all(0)));
+            store_chosen(out->entries + count, (vi)(first_entry + (x + y * CELLS_ACROSS)), touched);
+            for (int edge = 0; edge < 3; edge++) {
+                store_chosen(out->edges[edge] + count, (vi)at[edge], touched);
+                at[edge] += a[edge] * CELL;
             }
+            count += __builtin_popcount(touched);
+        }
+        for (int edge = 0; edge < 3; edge++)
+            row_start[edge] += b[edge] * CELL;
     }
     out->count = count;
-    return listed;
+    return small;
 }
 
 INLINE void fill_each(canvas *self, const prepared *t, unsigned lanes, fill_mode mode, bool cut_out) {
     fill_target to = {self, self->key, self->slot, mode, cut_out};
     cell_list small;
-    lanes &= ~list_small(t, lanes, &small);
+    small.count = 0;
+    for (int lane = 0; lane < PACKET; lane += LANES)
+        if (lanes >> lane & ALL_LANES)
+            lanes &= ~(list_small(t, lane, lanes >> lane & ALL_LANES, &small) << lane);
     int count = small.count;
     for (int index = 0; index < count; index++) {
         unsigned entry = small.entries[index];
         int lane = (int)(entry / TILE_CELLS);
-        brush with = brush_of(t, lane);
-        fill_cell(to, t, lane, &with, entry % TILE_CELLS, &small.edges[0][index], (size_t)4 * PACKET);
+        brush with = brush_of(t, lane, small.steps);
+        fill_cell(to, t, lane, &with, entry % TILE_CELLS, &small.edges[0][index], MOST_LISTED);
     }
     self->cells_since_refresh += count / 4;
     FOR_EACH_BIT (lane, lanes)

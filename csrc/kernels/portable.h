@@ -93,6 +93,27 @@ INLINE void vd_store_rounded(int32_t *to, vd a) {
 }
 #endif
 
+// To the nearest whole number, ties to even, for values within 2^22.
+#ifndef rounded
+INLINE vi rounded(vf a) { return (vi)((vu)(a + 0x1.8p23F) - 0x4b400000); }
+#endif
+
+// Each lane of `a` and `b` is two 16-bit numbers; this is the sum of their products.
+#ifndef dot_halves
+INLINE vi dot_halves(vi a, vi b) {
+    return ((vi)((vu)a << 16) >> 16) * ((vi)((vu)b << 16) >> 16) + (a >> 16) * (b >> 16);
+}
+#endif
+
+#ifndef load_words
+INLINE vi load_words(const int32_t *words, const uint32_t index[LANES]) {
+    vi found = {0};
+    for (int lane = 0; lane < LANES; lane++)
+        found[lane] = words[index[lane]];
+    return found;
+}
+#endif
+
 // Four lanes at each of QUADS addresses.
 #ifndef load_quads
 INLINE vf load_quads(const float *const from[QUADS]) {

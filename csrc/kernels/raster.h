@@ -1,6 +1,6 @@
 // The one rasteriser: walks a pass from near to far, and sets up the triangles that touch a tile.
 
-enum { CELLS_PER_REFRESH = 2 * TILE_CELLS, PACKETS_PER_POLL = 256 };
+enum { CELLS_PER_REFRESH = 2 * TILE_CELLS, PACKETS_PER_POLL = 256, PREFETCHED = 2 };
 
 static void prepare_uv(const canvas *self, const triangles *t, const packet_uv *uv, prepared *ready, int lane) {
     weights w = weights_of(t);
@@ -171,9 +171,11 @@ static bool draw_node(canvas *self, int level, int index) {
     patch centres = {(float)area.x + 0.5F, (float)area.y + 0.5F, (float)(area.x + area.width) - 0.5F,
                      (float)(area.y + area.height) - 0.5F, -INFINITY};
     int order[BRANCHES], count = sort_branches(parent, branches_meeting(parent, centres), order);
-    for (int place = 0; level == 0 && place < count; place++)
-        prefetch_packet(self->pass->list, index * BRANCHES + order[place]);
+    for (int place = 0; place < least_int(count, PREFETCHED); place++)
+        prefetch_branch(self->pass, level, index * BRANCHES + order[place]);
     for (int place = 0; place < count; place++) {
+        if (place + PREFETCHED < count)
+            prefetch_branch(self->pass, level, index * BRANCHES + order[place + PREFETCHED]);
         patch bounds = branch_of(parent, order[place]);
         if (self->mode != STENCIL) {
             if (self->cells_since_refresh > CELLS_PER_REFRESH)

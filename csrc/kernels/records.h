@@ -23,8 +23,8 @@ typedef struct {
     const lens *camera;
     tile_rays rays;
     int fields, count;
-    int32_t *groups;  // that have records, in order
-    uint16_t *places; // of each group in `groups`. Never cleared: an entry counts only if `groups` agrees
+    int32_t *groups; // that have records, in order
+    int32_t *places; // of each group in `groups`. Never cleared: an entry counts only if `groups` agrees
     float *records;
     const instance *owner;
     affine to_view;
@@ -38,7 +38,7 @@ INLINE size_t record_bytes(const ps_scene *scene) {
 }
 
 static size_t surface_scratch(const ps_scene *scene) {
-    return record_bytes(scene) + TILE_PIXELS * sizeof(int32_t) + sizeof(uint16_t) * PARTS * scene->list.packet_count;
+    return record_bytes(scene) + TILE_PIXELS * sizeof(int32_t) + sizeof(int32_t) * PARTS * scene->list.packet_count;
 }
 
 INLINE void open_store(record_store *store, const ps_view *view, tile_area area, char *scratch) {
@@ -49,7 +49,7 @@ INLINE void open_store(record_store *store, const ps_view *view, tile_area area,
     store->count = 0;
     store->records = (float *)scratch;
     store->groups = (int32_t *)(scratch + record_bytes(view->scene));
-    store->places = (uint16_t *)(store->groups + TILE_PIXELS);
+    store->places = store->groups + TILE_PIXELS;
     store->owner = NULL;
 }
 
@@ -156,35 +156,27 @@ static void make_records(record_store *store, int group, float *records) {
     }
 }
 
-// The index of the group's first record.
-INLINE int find_records(record_store *store, int group) {
-    int place = store->places[group];
-    if (place >= store->count || store->groups[place] != group) {
-        place = store->places[group] = store->count++;
+// Makes the records of any of the `missing` lanes' groups that lack them, and returns each lane's place.
+static __attribute__((noinline)) vi add_groups(record_store *store, vi groups, vi places, vm missing) {
+    for (vm same; vm_any(missing);) {
+        int group = take_equal(groups, &missing, &same), place = store->places[group] = store->count++;
         store->groups[place] = group;
         make_records(store, group, store->records + (size_t)place * LANES * store->fields);
+        places = vi_select(same, vi_all(place), places);
     }
-    return place * LANES;
+    return places;
 }
 
-// Gives each covered lane its triangle's record, and the others some record. Returns the slot if there is only one.
-INLINE int load_records(record_store *store, vi slots, vm covered, record *loaded) {
-    vm left = covered, same;
-    int slot = take_equal(slots, &left, &same), fields = store->fields;
-    if (!vm_any(left)) {
-        const float *one = store->records + (size_t)(find_records(store, slot / LANES) + slot % LANES) * fields;
-        for (int field = 0; field < fields; field += 4)
-            for (int row = 0; row < 4; row++)
-                loaded->field[field + row] = (vf)vi_all(((const int32_t *)one)[field + row]);
-        return slot;
-    }
-    vi groups = (vi)((vu)slots / LANES), starts = vi_all(0);
-    for (left = covered; vm_any(left);) {
-        int first = find_records(store, take_equal(groups, &left, &same));
-        starts = vi_select(same, vi_all(first), starts);
-    }
+// Gives each covered lane its triangle's record, and the others some record.
+INLINE void load_records(record_store *store, vi slots, vm covered, record *loaded) {
+    slots = vi_where(covered, slots);
+    vi groups = (vi)((vu)slots / LANES), places = vi_gather(store->places, groups) & (TILE_PIXELS - 1);
+    vm known = vi_less(places, vi_all(store->count)) & vi_equal(vi_gather(store->groups, places), groups);
+    if (vm_any(covered & ~known))
+        places = add_groups(store, groups, places, covered & ~known);
+    int fields = store->fields;
     _Alignas(64) uint32_t offsets[LANES];
-    *(vi *)offsets = (starts + (slots & (LANES - 1))) * fields;
+    *(vi *)offsets = (vi_where(covered, places) * LANES + (slots & (LANES - 1))) * fields;
     KEEP_IN_MEMORY(offsets);
     const float *records = store->records;
     for (int field = 0; field < fields; field += 4) {
@@ -199,5 +191,4 @@ INLINE int load_records(record_store *store, vi slots, vm covered, record *loade
         for (int row = 0; row < 4; row++)
             loaded->field[field + row] = rows[row];
     }
-    return NO_SLOT;
 }

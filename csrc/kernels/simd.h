@@ -31,10 +31,8 @@ INLINE vi load_shorts(const int16_t *from) {
 }
 
 INLINE vi vi_gather(const void *words, vi index) {
-    vi found;
-    for (int lane = 0; lane < LANES; lane++)
-        found[lane] = ((const int32_t *)words)[index[lane]];
-    return found;
+    KEEP_IN_MEMORY(index);
+    return load_words(words, (const uint32_t *)&index);
 }
 
 INLINE vm vm_of_bits(unsigned bits) { return vi_less(vi_all(0), (int32_t)bits & 1 << lane_numbers()); }
@@ -59,8 +57,6 @@ INLINE vi vi_clamp(vi a, int low, int high) { return vi_min(vi_max(a, vi_all(low
 
 INLINE vf to_float(vi a) { return __builtin_convertvector(a, vf); }
 INLINE vi truncated(vf a) { return __builtin_convertvector(a, vi); }
-// To the nearest whole number, ties to even, by pushing the fraction out of the mantissa. Within 2^22.
-INLINE vi rounded(vf a) { return (vi)((vu)(a + 0x1.8p23F) - (vu)vf_all(0x1.8p23F)); }
 
 INLINE float vf_least(vf a) {
     a = vf_min(zip_low(a, a), zip_high(a, a));

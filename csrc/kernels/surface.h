@@ -83,15 +83,17 @@ static void blend_colors(const record_store *store, const record *r, vf2 steps, 
 INLINE void find_triangles(record_store *store, const tile_buffer *tile, int strip, surface_strip *out) {
     surface *s = out->found;
     record *next = out->records;
-    vi held = vi_all(INT32_MIN); // the slot in every lane of the latest record
+    vi held = vi_all(INT32_MIN); // the slots of the latest record
     int pixels = 0;
     for (int offset = strip * STRIP_PIXELS; offset < (strip + 1) * STRIP_PIXELS; offset += LANES) {
         vi slots = vi_load(tile->slot + offset);
         vm covered = covered_at(tile, offset);
         if (!vm_any(covered))
             continue;
-        if (vm_any(covered & ~vi_equal(slots, held)))
-            held = vi_all(load_records(store, slots, covered, next++));
+        if (vm_any(covered & ~vi_equal(slots, held))) {
+            load_records(store, slots, covered, next++);
+            held = slots;
+        }
         s->covered = covered;
         s->offset = offset;
         s->triangles = next - 1;

@@ -12,11 +12,21 @@ INLINE vd3 load_corner(const packet *source, int corner, int lane) {
     return (vd3){vd_load_floats(axes[0] + lane), vd_load_floats(axes[1] + lane), vd_load_floats(axes[2] + lane)};
 }
 
-INLINE void prefetch_packet(const packet_list *list, int number) {
-    const instance *owner = owner_of(list, number);
-    const char *corners = (const char *)owner->geometry->packets[number - owner->first_packet].corner;
-    for (size_t line = 0; line < offsetof(packet, id); line += 64)
-        __builtin_prefetch(corners + line, 0, 2);
+INLINE void prefetch(const void *start, size_t size) {
+    for (size_t line = 0; line < size; line += 64)
+        __builtin_prefetch((const char *)start + line);
+}
+
+// What a branch of a node of `level` leads to.
+INLINE void prefetch_branch(const pass *walked, int level, int child) {
+    if (level) {
+        prefetch(&walked->levels[level - 1][child], sizeof(node));
+        if (level == 1)
+            __builtin_prefetch(walked->list->owners + (size_t)child * BRANCHES);
+    } else {
+        const instance *owner = owner_of(walked->list, child);
+        prefetch(&owner->geometry->packets[child - owner->first_packet], offsetof(packet, id));
+    }
 }
 
 INLINE triangles project_triangles(const projection *through, const packet *source, int lane, bool perspective) {

@@ -40,7 +40,9 @@ PyObject *adopt_array(void *memory, int type, int rank, const npy_intp *shape) {
 }
 
 PyObject *new_array(int type, int rank, const npy_intp *shape, void *data) {
-    size_t size = type == NPY_UINT8 || type == NPY_BOOL ? 1 : type == NPY_UINT16 ? 2 : type == NPY_INT64 ? 8 : 4;
+    PyArray_Descr *description = PyArray_DescrFromType(type);
+    size_t size = PyDataType_ELSIZE(description);
+    Py_DECREF(description);
     for (int axis = 0; axis < rank; axis++)
         size *= shape[axis];
     void *memory = ps_allocate(size);

@@ -59,6 +59,7 @@ int parse_scene(PyObject *capsule, void *scene);
 // Marks the view busy, which the caller must undo.
 view_handle *claim_view(PyObject *capsule);
 PyObject *make_geometry(PyObject *module, PyObject *arguments);
+PyObject *corner_normals(PyObject *module, PyObject *arguments);
 PyObject *make_texture(PyObject *module, PyObject *arguments);
 PyObject *make_scene(PyObject *module, PyObject *arguments);
 PyObject *make_view(PyObject *module, PyObject *arguments);

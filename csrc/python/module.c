@@ -117,6 +117,7 @@ static PyMethodDef functions[] = {
     {"supports", supports, METH_VARARGS, NULL},
     {"default_threads", default_threads, METH_NOARGS, NULL},
     {"geometry", make_geometry, METH_VARARGS, NULL},
+    {"corner_normals", corner_normals, METH_VARARGS, NULL},
     {"texture", make_texture, METH_VARARGS, NULL},
     {"scene", make_scene, METH_VARARGS, NULL},
     {"view", make_view, METH_VARARGS, NULL},

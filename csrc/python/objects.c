@@ -70,6 +70,23 @@ PyObject *make_geometry(PyObject *Py_UNUSED(module), PyObject *arguments) {
     return wrap(created, GEOMETRY, geometry, NULL);
 }
 
+PyObject *corner_normals(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    PyObject *capsule;
+    int faces;
+    if (!PyArg_ParseTuple(arguments, "Oi", &capsule, &faces) || !raise_unless_ok(faces < 0 ? PS_INVALID : PS_OK))
+        return NULL;
+    const ps_geometry *geometry = PyCapsule_GetPointer(capsule, GEOMETRY);
+    bool *has_area;
+    int16_t *normals;
+    PyObject *kept = geometry ? new_array(NPY_BOOL, 1, (npy_intp[]){faces}, &has_area) : NULL;
+    PyObject *found = kept ? new_array(NPY_INT16, 3, (npy_intp[]){faces, 3, 3}, &normals) : NULL, *pair = NULL;
+    if (found && raise_unless_ok(ps_geometry_normals(geometry, faces, has_area, normals)))
+        pair = PyTuple_Pack(2, kept, found);
+    Py_XDECREF(kept);
+    Py_XDECREF(found);
+    return pair;
+}
+
 PyObject *make_texture(PyObject *Py_UNUSED(module), PyObject *arguments) {
     PyObject *image;
     int wrapping, threads;
