@@ -19,9 +19,11 @@ static double root(double value, int degree) {
     return high;
 }
 
-// Enough cascades that a texel is about the size of a pixel throughout.
+// Enough cascades that a texel spans about two pixels throughout; fewer for maps past 1024, whose layers are dear.
 static int automatic_count(const lens *camera, const ps_lamp *lamp, double ratio) {
-    double step = clamp(2.0 * lamp->settings.resolution / greatest_int(camera->width, camera->height), 1.4, 8);
+    double resolution = lamp->settings.resolution,
+           texels_per_pixel = resolution / greatest_int(camera->width, camera->height);
+    double step = clamp(texels_per_pixel * greatest(resolution / 512, 2), 1.4, 8);
     if (lamp->source.kind == PS_POINT) // whose faces already share out the view
         step *= step;
     int count = 1;

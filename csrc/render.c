@@ -1,4 +1,6 @@
 // A frame: each light's shadows, then the camera's tiles, shaded while they are in cache.
+#include <string.h>
+
 #include "kernels.h"
 #include "shadow_maps.h"
 
@@ -44,6 +46,17 @@ ps_status ps_shadow_test(const ps_points *points) {
         for (int64_t index = 0; index < points->count; index++)
             if (!within(arrays[array][index], -(1 << 24), 1 << 24))
                 return PS_INVALID;
-    current_kernels()->shadow_test(points);
+    if (points->resolution % 2 == 0) {
+        current_kernels()->shadow_test(points);
+        return PS_OK;
+    }
+    size_t size = sizeof *points->map * points->resolution * points->resolution;
+    uint16_t *padded = ps_allocate(size + sizeof *padded); // as the kernels expect of an odd size
+    if (!padded)
+        return PS_NO_MEMORY;
+    ps_points copy = *points;
+    copy.map = memcpy(padded, points->map, size);
+    current_kernels()->shadow_test(&copy);
+    ps_release(padded);
     return PS_OK;
 }

@@ -77,7 +77,7 @@ static void mark_tiles(uint8_t *wanted, const light *lit, const ps_layer *fit, r
 }
 
 static size_t map_bytes(const ps_settings *settings) {
-    return sizeof(uint16_t) * settings->resolution * settings->resolution;
+    return sizeof(uint16_t) * (settings->resolution * settings->resolution + 1); // fetch_texels reads pairs
 }
 
 static bool draw_sighted_layer(job *work, const survey *found, light *lit, int index) {

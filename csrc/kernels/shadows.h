@@ -31,6 +31,10 @@ INLINE void sum_visits_by_size(const lookup *self, const visit *first, const vis
         sum_visits(self, first, end, 1, tilted, strip, out);
     else if (box_side(self) == 3)
         sum_visits(self, first, end, 3, tilted, strip, out);
+    else if (box_side(self) == 5)
+        sum_visits(self, first, end, 5, tilted, strip, out);
+    else if (box_side(self) == 7)
+        sum_visits(self, first, end, 7, tilted, strip, out);
     else
         sum_visits(self, first, end, box_side(self), tilted, strip, out);
 }

@@ -27,13 +27,11 @@ INLINE void take_tap(tap_sink *sink, const probe *p, vi texel, vi tilted_depth) 
     }
 }
 
-// Empty outside the map.
-static vi fetch_texels(const uint16_t *map, int size, vi column, vi row, vm active) {
+// Empty outside the map. Texels are read in aligned pairs, so a map of odd size needs one spare after its end.
+INLINE vi fetch_texels(const uint16_t *map, int size, vi column, vi row, vm active) {
     vm inside = active & vi_less(vi_all(-1), column | row) & vi_less(vi_max(column, row), vi_all(size));
-    vi index = vi_where(inside, row) * size + vi_where(inside, column), texels;
-    for (int lane = 0; lane < LANES; lane++)
-        texels[lane] = map[index[lane]];
-    return vi_select(inside, texels, vi_all(PS_EMPTY));
+    vi index = vi_where(inside, (vi)((vu)row * size + (vu)column)), pair = vi_gather(map, index >> 1);
+    return vi_select(inside, (vi)((vu)pair >> (vu)((index & 1) << 4) & 0xffff), vi_all(PS_EMPTY));
 }
 
 // Where the boxes begin in the map, if rows of four texels can be loaded for them all.

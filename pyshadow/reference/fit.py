@@ -71,8 +71,9 @@ def cascades(surface: Surface, lamp: Lamp) -> tuple[int, Values]:
     if not (keys[1] < keys[0] and far - near > 2.0**-10 * far):
         return 1, place
     count = settings.cascades
-    if count == AUTO:  # enough that a texel is about the size of a pixel throughout
-        step = clamp(2.0 * settings.resolution / max(lens.width, lens.height), 1.4, 8)
+    if count == AUTO:  # enough that a texel spans about two pixels throughout; fewer for maps past 1024
+        texels_per_pixel = settings.resolution / max(lens.width, lens.height)
+        step = clamp(texels_per_pixel * max(settings.resolution / 512, 2), 1.4, 8)
         step *= step if source.kind == Kind.POINT else 1
         count = 1 + sum(lens.perspective and _power(step, n) < far / near for n in range(1, 8))
     start, step = near, _root(far / near, count) if lens.perspective else (far - near) / count
