@@ -1,0 +1,57 @@
+# The C harnesses, each with its own build of the core. docs/testing.md says what they prove. One goal at a time:
+#
+#   make -j2 -C tests/native fuzz SECONDS=600
+#   make -j2 -C tests/native failures
+#   make -j2 -C tests/native races
+#   make -j2 -C tests/native remote VARIANT=aarch64
+CORE := ../../csrc
+OUT := ../../build/native
+VARIANT := $(if $(filter races,$(MAKECMDGOALS)),tsan,asan)
+HERE := $(OUT)/$(VARIANT)
+SECONDS := 600
+
+# Instrumented kernels take minutes to compile if everything is inlined.
+INSTRUMENTED := clang -O1 -gline-tables-only -Dalways_inline=unused
+compile.asan := $(INSTRUMENTED) -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
+compile.tsan := $(INSTRUMENTED) -fsanitize=thread
+compile.gcc-O0 := gcc -O0
+compile.gcc-O3 := gcc -O3
+compile.clang-O0 := clang -O0
+compile.clang-O3 := clang -O3
+compile.aarch64 := aarch64-linux-gnu-gcc -O3 -static
+compile.aarch64-clang := clang --target=aarch64-linux-gnu -O3 -static -Qunused-arguments
+compile.simde := clang -O1
+COMPILE = $(compile.$(VARIANT)) $(shell cat $(CORE)/compile_flags.txt) -Werror -I$(CORE)
+
+# Runs avx512.c on any x86-64: SIMDe stands in for the intrinsics, and no wider instruction is switched on.
+$(OUT)/simde/core/kernels/avx512.o: COMPILE += -Isimde -Wno-psabi '-Dtarget(features)=target("sse2")'
+$(OUT)/simde/core/dispatch.o: COMPILE += '-D__builtin_cpu_supports(feature)=1'
+
+CORE_OBJECTS := $(patsubst $(CORE)/%.c,$(HERE)/core/%.o,$(wildcard $(CORE)/kernels/*.c $(CORE)/*.c))
+SCENARIO := $(addprefix $(HERE)/,choices.o inputs.o faults.o scenario.o)
+
+.PHONY: fuzz failures races remote
+fuzz: $(HERE)/fuzz
+	mkdir -p $(OUT)/corpus
+	$< -max_total_time=$(SECONDS) -timeout=60 -max_len=1024 -len_control=0 -artifact_prefix=$(OUT)/ $(OUT)/corpus
+failures: $(HERE)/failures
+	$< 40
+races: $(HERE)/races
+	TSAN_OPTIONS=halt_on_error=1 $< 400
+remote: $(HERE)/remote
+
+$(HERE)/remote: $(CORE_OBJECTS) $(HERE)/remote.o
+	$(COMPILE) $^ -lm -o $@
+
+$(HERE)/fuzz $(HERE)/failures $(HERE)/races: %: $(CORE_OBJECTS) $(SCENARIO) %.o
+	$(COMPILE) $(if $(filter fuzz,$(@F)),-fsanitize=fuzzer) -Wl,--wrap=posix_memalign,--wrap=seconds_now $^ -lm -o $@
+
+$(HERE)/core/%.o: $(CORE)/%.c Makefile
+	@mkdir -p $(@D)
+	$(COMPILE) -MMD -MP -c $< -o $@
+
+$(HERE)/%.o: %.c Makefile
+	@mkdir -p $(@D)
+	$(COMPILE) -MMD -MP -c $< -o $@
+
+-include $(wildcard $(HERE)/*.d $(HERE)/core/*.d $(HERE)/core/kernels/*.d)

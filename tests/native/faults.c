@@ -1,0 +1,55 @@
+#include "faults.h"
+
+#include <assert.h>
+#include <errno.h>
+#include <stdatomic.h>
+#include <string.h>
+
+static _Atomic fault planned;
+static atomic_int countdown;
+static uint8_t filling;
+
+void plan_fault(fault kind, int spared, uint8_t litter) {
+    planned = kind;
+    countdown = spared;
+    filling = litter;
+}
+
+bool fault_struck(void) { return countdown < 0; }
+
+bool is_interrupted(void *context) {
+    (void)context;
+    return planned == INTERRUPTION && countdown-- <= 0;
+}
+
+bool must_retry(ps_status status) {
+    if (status == PS_OK || status == PS_INVALID)
+        return false;
+    assert(planned != NO_FAULT && fault_struck());
+    assert(status == (planned == INTERRUPTION ? PS_INTERRUPTED : PS_NO_MEMORY));
+    planned = NO_FAULT;
+    return true;
+}
+
+// NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names
+int __real_posix_memalign(void **memory, size_t alignment, size_t size);
+
+int __wrap_posix_memalign(void **memory, size_t alignment, size_t size) {
+    static _Thread_local bool refused; // the core empties its cache and asks a second time
+    bool again = refused;
+    refused = false;
+    if (planned == ONE_ALLOCATION ? again || (refused = countdown-- == 0)
+                                  : planned == ALL_ALLOCATIONS && countdown-- <= 0)
+        return ENOMEM;
+    int error = __real_posix_memalign(memory, alignment, size);
+    if (!error)
+        memset(*memory, filling, size);
+    return error;
+}
+
+// A second passes at every look, so that the core polls for an interruption wherever it can.
+double __wrap_seconds_now(void) {
+    static _Thread_local double seconds;
+    return ++seconds;
+}
+// NOLINTEND(bugprone-reserved-identifier)

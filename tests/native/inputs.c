@@ -1,0 +1,178 @@
+#include "inputs.h"
+
+#include <stdlib.h>
+
+#include "algebra.h"
+
+// A little over two tiles, and a little over the faces of one task.
+enum { LONGEST_SIDE = 140, MOST_FACES = 4500 };
+
+void *choose_array(choices *from, size_t size) {
+    choices many = generated(from);
+    void *bytes = malloc(size);
+    choose_bytes(&many, bytes, size);
+    return bytes;
+}
+
+static float *choose_floats(choices *from, int count, double reach) {
+    float *values = malloc(count * sizeof *values);
+    for (int index = 0; index < count; index++)
+        values[index] = (float)choose_real(from, -reach, reach);
+    return values;
+}
+
+// A random walk, so that faces between neighbours are small.
+static void chain_vertices(float *vertices, int count, float step) {
+    for (int index = 3; index < 3 * count; index++)
+        vertices[index] = (float)clamp(vertices[index - 3] + step * vertices[index], -1, 1);
+}
+
+ps_mesh choose_mesh(choices *from) {
+    bool large = one_in(from, 6);
+    int face_count = choose_below(from, !large ? 20 : one_in(from, 8) ? MOST_FACES : 300);
+    int vertex_count = 3 + choose_below(from, face_count + 4);
+    choices many = generated(from), *each = large ? &many : from;
+    float *vertices = choose_floats(each, 3 * vertex_count, 1);
+    if (large)
+        chain_vertices(vertices, vertex_count, one_in(from, 2) ? 0.01F : 0.2F);
+    int32_t *faces = malloc(sizeof *faces * 3 * face_count);
+    for (int index = 0; index < 3 * face_count; index++)
+        faces[index] =
+            large ? (index / 3 + choose_below(each, 4)) % vertex_count : choose_int(each, 0, vertex_count - 1);
+
+    ps_mesh mesh = {.vertex_count = vertex_count, .face_count = face_count, .vertices = vertices, .faces = faces};
+    mesh.normals = one_in(from, 3) ? choose_floats(each, 3 * vertex_count, 1) : NULL;
+    mesh.vertex_color = one_in(from, 3) ? choose_array(from, 3L * vertex_count) : NULL;
+    mesh.face_color = one_in(from, 3) ? choose_array(from, 3L * face_count) : NULL;
+    mesh.uv = one_in(from, 2) ? choose_floats(each, 2 * vertex_count, one_in(from, 4) ? 64 : 2) : NULL;
+    return mesh;
+}
+
+void free_mesh(const ps_mesh *mesh) {
+    const void *arrays[] = {mesh->vertices, mesh->faces, mesh->normals, mesh->vertex_color, mesh->face_color, mesh->uv};
+    for (size_t index = 0; index < sizeof arrays / sizeof *arrays; index++)
+        free((void *)arrays[index]);
+}
+
+static void choose_axes(choices *from, ps_vec3 forward, ps_vec3 *right, ps_vec3 *down) {
+    ps_vec3 side = cross(forward, choose_direction(from));
+    if (length(side) < 0.01)
+        side = cross(forward, fabs(forward.x) < 0.5 ? (ps_vec3){1, 0, 0} : (ps_vec3){0, 1, 0});
+    *right = scaled(side, 1 / length(side));
+    *down = cross(forward, *right);
+}
+
+ps_instance choose_instance(choices *from) {
+    ps_instance made = {.shininess = (float)choose_real(from, 0, 256)};
+    bool sheared = one_in(from, 2);
+    for (int row = 0; row < 3; row++) {
+        for (int column = 0; column < 3; column++)
+            made.placement[row][column] = sheared ? choose_real(from, -0.0625, 0.0625) : row == column ? 0.1875 : 0;
+        made.placement[row][3] = choose_real(from, -0.0625, 0.0625);
+    }
+    choose_bytes(from, made.color, 3);
+    choose_bytes(from, made.ambient_color, 3);
+    choose_bytes(from, made.specular, one_in(from, 3) ? 3 : 0);
+    choose_bytes(from, &made.least_opaque_alpha, one_in(from, 2));
+    made.has_ambient_color = one_in(from, 4);
+    made.casts_shadow = !one_in(from, 8);
+    made.two_sided = !one_in(from, 4);
+    return made;
+}
+
+ps_world choose_world(choices *from) {
+    ps_world world = {.ambient = choose_int(from, 0, one_in(from, 8) ? PS_MAX_BRIGHTNESS : PS_ONE / 2)};
+    world.extent.centre = choose_point(from, 0.0625);
+    world.extent.half = add((ps_vec3){0.25, 0.25, 0.25}, absolute(choose_point(from, 0.03125)));
+    world.extent.unit = choose_real(from, 1, 1);
+    choose_bytes(from, world.background, 3);
+    return world;
+}
+
+// Past the limit rather than up to it, which would take too long.
+static int choose_side(choices *from, int shortest) {
+    int side = choose_int(from, shortest, LONGEST_SIDE);
+    return side > LONGEST_SIDE ? PS_MAX_SIZE + 1 : side;
+}
+
+ps_camera choose_camera(choices *from) {
+    ps_camera camera = {.perspective = !one_in(from, 4)};
+    camera.width = choose_side(from, 1);
+    camera.height = choose_side(from, 1);
+    camera.forward = choose_direction(from);
+    choose_axes(from, camera.forward, &camera.right, &camera.down);
+    camera.eye = scaled(camera.forward, -choose_real(from, 0, 0.75));
+    camera.focal_x = choose_real(from, 32, one_in(from, 8) ? 65536 : 256);
+    camera.focal_y = one_in(from, 8) ? choose_real(from, 1, 1024) : camera.focal_x;
+    camera.skew = one_in(from, 8) ? choose_real(from, -64, 64) : 0;
+    camera.centre_x = camera.width * choose_real(from, 0.25, 0.75);
+    camera.centre_y = camera.height * choose_real(from, 0.25, 0.75);
+    camera.near = one_in(from, 4) ? choose_real(from, 0, 0.5) : 0;
+    camera.far = one_in(from, 4) ? choose_real(from, 0.5625, 1) : INFINITY;
+    return camera;
+}
+
+ps_source choose_source(choices *from) {
+    ps_source source = {.kind = choose_int(from, PS_DIRECTIONAL, PS_POINT)};
+    source.axis = choose_direction(from);
+    source.vector = scaled(source.axis, source.kind == PS_DIRECTIONAL ? 1 : -choose_real(from, 0, 1));
+    for (int channel = 0; channel < 3; channel++)
+        source.brightness[channel] = choose_int(from, 0, one_in(from, 8) ? PS_MAX_BRIGHTNESS : PS_ONE);
+    source.falloff = one_in(from, 2) ? choose_real(from, 0, 1) : 0;
+    source.cos_outer = choose_real(from, 0.001, 0.999);
+    source.cos_inner = choose_real(from, source.cos_outer, 1);
+    source.tan_outer = sqrt(1 - source.cos_outer * source.cos_outer) / source.cos_outer;
+    return source;
+}
+
+static void choose_map(choices *from, int kind, ps_settings *map) {
+    map->resolution = choose_side(from, PS_MIN_RESOLUTION);
+    map->fit = choose_int(from, PS_FIT_VIEW, kind == PS_DIRECTIONAL ? PS_FIT_BOX : PS_FIT_SCENE);
+    map->cascades = map->fit != PS_FIT_VIEW || one_in(from, 2) ? PS_AUTO : choose_int(from, 1, PS_MAX_CASCADES);
+    map->cull = choose_int(from, PS_CULL_NONE, PS_CULL_FRONT);
+    map->bias = one_in(from, 2) ? PS_AUTO : choose_int(from, 0, one_in(from, 4) ? PS_ONE : 1024);
+    map->pcf = choose_int(from, 1, one_in(from, 4) ? PS_MAX_PCF : 3) | !from->wild;
+    map->slope_bias = one_in(from, 4) ? choose_real(from, 0, PS_MAX_TEXELS) : 0;
+    map->normal_offset = one_in(from, 4) ? choose_real(from, 0, PS_MAX_TEXELS) : 0;
+    map->radius = choose_real(from, 0, one_in(from, 4) ? PS_MAX_TEXELS : 4);
+    map->point_count = one_in(from, 4) ? choose_below(from, one_in(from, 16) ? PS_MAX_TAPS + 1 : 8) : 0;
+    choose_bytes(from, &map->seed, sizeof map->seed);
+    map->span.x = choose_real(from, 0.01, 0.5);
+    map->span.y = choose_real(from, -0.5, 0);
+    map->span.z = choose_real(from, 0.01, 0.5);
+}
+
+ps_settings choose_settings(choices *from, int kind) {
+    ps_settings settings = {.technique = one_in(from, 2) ? PS_MAP : choose_int(from, PS_NONE, PS_PLANAR)};
+    settings.strength = one_in(from, 4) ? choose_int(from, 0, PS_ONE) : PS_ONE;
+    settings.anchor = choose_point(from, 0.25);
+    settings.span = choose_direction(from);
+    if (settings.technique == PS_MAP)
+        choose_map(from, kind, &settings);
+    if (settings.technique == PS_TRACED) {
+        settings.radius = one_in(from, 2) ? choose_real(from, 0, 0.5) : 0;
+        settings.point_count = 1 + (settings.radius > 0 ? choose_below(from, 4) : 0);
+    }
+    choices many = generated(from);
+    ps_vec3 *points = malloc(settings.point_count * sizeof *points);
+    for (int index = 0; index < settings.point_count; index++)
+        points[index] = choose_point(&many, 0.57);
+    settings.points = points;
+    return settings;
+}
+
+ps_layer choose_layer(choices *from) {
+    ps_layer layer = {.perspective = one_in(from, 2)};
+    layer.resolution = choose_side(from, PS_MIN_RESOLUTION);
+    layer.cull = choose_int(from, PS_CULL_NONE, PS_CULL_FRONT);
+    layer.forward = choose_direction(from);
+    choose_axes(from, layer.forward, &layer.right, &layer.down);
+    layer.apex = layer.perspective ? choose_point(from, 0.5) : (ps_vec3){0, 0, 0};
+    layer.left = choose_real(from, -1, 0);
+    layer.top = choose_real(from, -1, 0);
+    layer.scale_x = choose_real(from, 8, 512);
+    layer.scale_y = choose_real(from, 8, 512);
+    layer.near = layer.apex.z + choose_real(from, 0, 0.25);
+    layer.far = layer.near + choose_real(from, 0.01, 1);
+    return layer;
+}

@@ -1,0 +1,22 @@
+// The core's arguments, from choices. Unless those are wild, they keep every promise that pyshadow.h asks for.
+#ifndef INPUTS_H
+#define INPUTS_H
+
+#include "choices.h"
+
+// Each array is a heap block of its exact size, so that AddressSanitizer sees any overrun.
+ps_mesh choose_mesh(choices *from);
+void free_mesh(const ps_mesh *mesh);
+// Without a geometry or a texture.
+ps_instance choose_instance(choices *from);
+// Without instances.
+ps_world choose_world(choices *from);
+ps_camera choose_camera(choices *from);
+ps_source choose_source(choices *from);
+// The caller frees `points`.
+ps_settings choose_settings(choices *from, int kind);
+ps_layer choose_layer(choices *from);
+// Random bytes, which the caller frees.
+void *choose_array(choices *from, size_t size);
+
+#endif

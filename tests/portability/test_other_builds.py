@@ -1,0 +1,65 @@
+"""The golden hashes, from the core as other compilers build it and other CPUs run it."""
+
+import json
+import os
+import platform
+import shutil
+import subprocess
+from pathlib import Path
+
+import golden
+import pytest
+from remote_core import RemoteCore
+
+import pyshadow as ps
+from pyshadow.pipeline import render_on
+
+pytestmark = pytest.mark.builds
+
+HARNESSES = Path(__file__).parents[1] / "native"
+OWN_ISAS = ps.info()["supported_isas"]
+CROSS_COMPILER = "aarch64-linux-gnu-gcc"
+
+
+def require(*programs):
+    for program in ("make", *programs):
+        if not shutil.which(program):
+            pytest.skip(f"{program} is not installed")
+
+
+def build(variant, folder):
+    """Warnings are errors."""
+    make = ["make", "-s", f"-j{os.cpu_count()}", "-C", HARNESSES, "remote", f"VARIANT={variant}", f"OUT={folder}"]
+    subprocess.run(make, check=True)
+    return folder / variant / "remote"
+
+
+def assert_golden(command, isas):
+    expected = json.loads(golden.HASHES.read_text())
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        core = RemoteCore(process)
+        for isa in isas:
+            assert core.cap_isa(isa) == isa
+            frames = {name: render_on(core, **{"antialias": 1} | shot()) for name, shot in golden.SCENES.items()}
+            assert {name: golden.digest(frame) for name, frame in frames.items()} == expected, isa
+    assert process.returncode == 0
+
+
+@pytest.mark.parametrize("level", ["O0", "O3"])
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_compilers_and_optimisation_levels_agree(compiler, level, tmp_path):
+    require(compiler)
+    assert_golden([build(f"{compiler}-{level}", tmp_path)], OWN_ISAS)
+
+
+@pytest.mark.parametrize(("variant", "compiler"), [("aarch64", CROSS_COMPILER), ("aarch64-clang", "clang")])
+def test_arm_agrees_under_emulation(variant, compiler, tmp_path):
+    require(compiler, CROSS_COMPILER, "qemu-aarch64")
+    assert_golden(["qemu-aarch64", build(variant, tmp_path)], ["baseline", "neon"])
+
+
+def test_the_avx512_kernels_agree_on_stand_ins_for_their_intrinsics(tmp_path):
+    require("clang")
+    if platform.machine() != "x86_64" or not Path("/usr/include/simde").is_dir():
+        pytest.skip("needs x86-64 and SIMDe's headers (libsimde-dev)")
+    assert_golden([build("simde", tmp_path)], ["avx512"])
