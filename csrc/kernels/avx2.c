@@ -13,6 +13,8 @@
 #define LANES 8
 #include "vectors.h"
 
+#include "scattered.h"
+
 #define vi_select(where, yes, no) ((vi)_mm256_blendv_ps((vf)(no), (vf)(yes), (vf)(where)))
 #define vf_where_negative(signs, yes, no) _mm256_blendv_ps(no, yes, (vf)(signs))
 #define vm_bits(mask) ((unsigned)_mm256_movemask_ps((vf)(mask)))
@@ -45,31 +47,11 @@ INLINE void store_quads(float *const to[QUADS], vf a) {
     _mm_storeu_ps(to[1], _mm256_extractf128_ps(a, 1));
 }
 
-// Broadcasts and blends leave the shuffle unit free.
-#define load_words load_words
-INLINE vi load_words(const int32_t *words, const uint32_t index[LANES]) {
-    __m256i pairs[HALF];
-    for (size_t pair = 0; pair < HALF; pair++)
-        pairs[pair] = _mm256_blend_epi32(_mm256_set1_epi32(words[index[2 * pair]]),
-                                         _mm256_set1_epi32(words[index[2 * pair + 1]]), 0xaa);
-    return (vi)_mm256_blend_epi32(_mm256_blend_epi32(pairs[0], pairs[1], 0xcc),
-                                  _mm256_blend_epi32(pairs[2], pairs[3], 0xcc), 0xf0);
-}
-
-INLINE __m256i four_texels(const uint16_t *from) {
-    return _mm256_broadcastq_epi64(_mm_loadl_epi64((const void *)from));
-}
-
-// Lanes 0, 1, 4 and 5 of `index`.
-INLINE vf spread_texels(const uint16_t *map, const uint32_t *index) {
-    __m256i low = _mm256_blend_epi32(four_texels(map + index[0]), four_texels(map + index[1]), 0x0c);
-    __m256i high = _mm256_blend_epi32(four_texels(map + index[4]), four_texels(map + index[5]), 0xc0);
-    return (vf)_mm256_blend_epi32(low, high, 0xf0);
-}
+#define load_words(words, index) ((vi)eight_words(words, index))
 
 #define load_texels load_texels
 INLINE void load_texels(const uint16_t *map, const uint32_t index[LANES], vu pairs[2]) {
-    vf first = spread_texels(map, index), second = spread_texels(map, index + 2);
+    vf first = (vf)sixteen_texels(map, index), second = (vf)sixteen_texels(map, index + 2);
     pairs[0] = (vu)_mm256_shuffle_ps(first, second, 0x88);
     pairs[1] = (vu)_mm256_shuffle_ps(first, second, 0xdd);
 }

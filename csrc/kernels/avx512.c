@@ -14,6 +14,8 @@
 #define LANES 16
 #include "vectors.h"
 
+#include "scattered.h"
+
 #define vm __mmask16
 #define vf_less(a, b) _mm512_cmp_ps_mask(a, b, _CMP_LT_OQ)
 #define vf_at_most(a, b) _mm512_cmp_ps_mask(a, b, _CMP_LE_OQ)
@@ -60,33 +62,16 @@ INLINE void store_quads(float *const to[QUADS], vf a) {
     _mm_storeu_ps(to[3], _mm512_extractf32x4_ps(a, 3));
 }
 
-#define load_words load_words
-INLINE vi load_words(const int32_t *words, const uint32_t index[LANES]) {
-    __m512i halves[2] = {_mm512_set1_epi32(words[index[0]]), _mm512_set1_epi32(words[index[1]])};
-#pragma GCC unroll 16
-    for (int lane = 2; lane < LANES; lane++)
-        halves[lane % 2] = _mm512_mask_set1_epi32(halves[lane % 2], 1 << lane, words[index[lane]]);
-    return vi_select(0xaaaa, halves[1], halves[0]);
+INLINE __m512i join_halves(__m256i low, __m256i high) {
+    return _mm512_inserti64x4(_mm512_castsi256_si512(low), high, 1);
 }
 
-INLINE long long four_texels(const uint16_t *from) {
-    long long four;
-    memcpy(&four, from, sizeof four);
-    return four;
-}
-
-// The first two of each four lanes of `index`.
-INLINE vf spread_texels(const uint16_t *map, const uint32_t *index) {
-    __m512i all = _mm512_set1_epi64(four_texels(map + index[0]));
-#pragma GCC unroll 8
-    for (int place = 1; place < HALF; place++)
-        all = _mm512_mask_set1_epi64(all, 1 << place, four_texels(map + index[place / 2 * 4 + place % 2]));
-    return (vf)all;
-}
+#define load_words(words, index) ((vi)join_halves(eight_words(words, index), eight_words(words, (index) + HALF)))
 
 #define load_texels load_texels
 INLINE void load_texels(const uint16_t *map, const uint32_t index[LANES], vu pairs[2]) {
-    vf first = spread_texels(map, index), second = spread_texels(map, index + 2);
+    vf first = (vf)join_halves(sixteen_texels(map, index), sixteen_texels(map, index + HALF));
+    vf second = (vf)join_halves(sixteen_texels(map, index + 2), sixteen_texels(map, index + HALF + 2));
     pairs[0] = (vu)_mm512_shuffle_ps(first, second, 0x88);
     pairs[1] = (vu)_mm512_shuffle_ps(first, second, 0xdd);
 }
