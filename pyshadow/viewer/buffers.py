@@ -6,7 +6,7 @@ import numpy as np
 
 from ..frozen import Array
 from ..mesh import WHITE, Mesh
-from ..reference.geometry import triangles_of
+from ..native import Native
 from ..scene import UP_AXES, Scene
 from ..specs import q16
 from ..texture import Texture
@@ -66,8 +66,8 @@ def scene_data(scene: Scene) -> dict[str, Any]:
 
 def _indexed(mesh: Mesh) -> tuple[Array, Array]:
     """Vertices and faces. A corner shares its vertex unless its normal or its face's colour sets it apart."""
-    shape, (kept, normals) = mesh.shape, _corner_normals(mesh)
-    sources, normals = shape.faces[kept].ravel(), normals.reshape(-1, 3)
+    shape, (kept, normals) = mesh.shape, Native().corner_normals(mesh)
+    sources, normals = shape.faces[kept].ravel(), normals[kept].reshape(-1, 3)
     corners = np.arange(len(sources), dtype=np.int32)
     stand_in = np.empty(len(shape.vertices), np.int32)
     stand_in[sources] = corners
@@ -90,13 +90,6 @@ def _indexed(mesh: Mesh) -> tuple[Array, Array]:
     if shape.uv is not None:
         vertices["uv"] = shape.uv[sources]
     return vertices, (np.cumsum(is_stored, dtype=np.int32) - 1)[shared].reshape(-1, 3)
-
-
-def _corner_normals(mesh: Mesh) -> tuple[Array, Array]:
-    """The faces that have an area, and their int16 (N, 3, 3) normals: all 0 where the face's own applies."""
-    with np.errstate(all="ignore"):
-        triangles = triangles_of(mesh)
-    return triangles.id, triangles.normals.transpose(2, 0, 1).astype(np.int16)
 
 
 def _mesh_data(mesh: Mesh) -> dict[str, Any]:
