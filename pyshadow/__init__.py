@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 # These bring in large libraries, so they load on first use.
 _LAZY_NAMES = {"sweep": "sweeps", "tune": "sweeps", "diagnose": "sweeps", "view": "viewer", "load_setup": "scenefile"}
-_LAZY_MODULES = ("lantern", "plot", "reference", "testing")
+_LAZY_MODULES = ("lantern", "plot", "reference", "sweeps", "testing")
 
 __all__ = [
     "Camera",

@@ -137,8 +137,11 @@ def _pose(eye: ArrayLike, target: ArrayLike, up: ArrayLike) -> tuple[Vec3, Vec3,
     forward = vectors.direction(ahead, "eye and target are the same point, so there is no direction to look in")
     upward = vectors.direction(checks.vector("up", up), "up must not be zero")
     # Looking straight along `up` leaves the roll open: take the one that a plan view has.
-    sides = (cross(forward, hint) for hint in (upward, (0, 0, -1), (0, 1, 0)))
-    right = vectors.direction(next(side for side in sides if dot(side, side) > 1e-18), "")
+    for hint in upward, (0, 0, -1), (0, 1, 0):
+        side = cross(forward, hint)
+        if dot(side, side) > 1e-18:
+            break
+    right = vectors.direction(side, "")
     return position, right, cross(forward, right), forward
 
 

@@ -1,9 +1,8 @@
 """Argument checks. Each returns the value in its plain form, or raises an error that names the argument."""
 
 import difflib
-import math
 from collections.abc import Collection
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any, TypeVar
 
 import numpy as np
@@ -14,6 +13,10 @@ from .vectors import Vec3
 
 T = TypeVar("T")
 Color = tuple[int, int, int]
+# Checks run for every mesh, camera and light of an animation. Values of these types get by without NumPy or an ABC.
+PLAIN_NUMBERS = frozenset({int, float, np.float64})
+FEW_VALUES = 1000
+AFFINE_ROW = [0.0, 0.0, 0.0, 1.0]
 
 
 def instance(name: str, value: object, kind: type[T]) -> T:
@@ -23,29 +26,38 @@ def instance(name: str, value: object, kind: type[T]) -> T:
 
 
 def flag(name: str, value: object) -> bool:
-    if not isinstance(value, bool | np.bool_):
+    if not isinstance(value, (bool, np.bool_)):
         raise TypeError(f"{name} must be True or False, not {value!r}")
     return bool(value)
 
 
+def _real(name: str, value: Any, kind: str = "a number") -> Any:
+    """An array with no dimension, such as one cell of a sweep's table, counts as the number that it holds."""
+    if type(value) in PLAIN_NUMBERS:
+        return value
+    held = np.asarray(value).item() if getattr(value, "ndim", None) == 0 else value
+    if isinstance(held, bool) or not isinstance(held, Real):
+        raise TypeError(f"{name} must be {kind}, not {value!r}")
+    return held
+
+
 def number(name: str, value: Any, low: float = -MAX_COORDINATE, high: float = MAX_COORDINATE) -> float:
-    if isinstance(value, bool) or not isinstance(value, float | int | Real):
-        raise TypeError(f"{name} must be a number, not {value!r}")
+    value = _real(name, value)
     if not low <= value <= high:
         raise ValueError(f"{name} must be from {low:g} to {high:g}, not {value}")
     return float(value)
 
 
 def positive(name: str, value: Any, below: float = MAX_COORDINATE) -> float:
-    if not 1 / MAX_COORDINATE <= number(name, value, -math.inf, math.inf) < below:
+    value = _real(name, value)
+    if not 1 / MAX_COORDINATE <= value < below:
         limit = "finite" if below == MAX_COORDINATE else f"below {below:g}"
         raise ValueError(f"{name} must be above 0 and {limit}, not {value}")
     return float(value)
 
 
 def integer(name: str, value: Any, low: int, high: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, int | Integral | Real):
-        raise TypeError(f"{name} must be an integer, not {value!r}")
+    value = _real(name, value, "an integer")
     if not low <= value <= high or value != int(value):
         raise ValueError(f"{name} must be an integer from {low} to {high}, not {value}")
     return int(value)
@@ -65,14 +77,16 @@ def array(name: str, value: object, *shapes: tuple[int | None, ...]) -> Array:
         found = np.asarray(value)
     except ValueError as error:
         raise ValueError(f"{name} must be a rectangular array of numbers: {error}") from None
-    if found.dtype.kind not in "iuf":
-        raise TypeError(f"{name} must hold real numbers, not {found.dtype}")
+    kind = found.dtype.kind
+    if kind not in "iuf":
+        raise TypeError(f"{name} must hold real numbers, not {repr(value) if isinstance(value, str) else found.dtype}")
     if found.shape == (0,) and shapes[0][0] in (None, 0):
         found = found.reshape([size or 0 for size in shapes[0]])
-    if not any(_fits(found.shape, shape) for shape in shapes):
-        wanted = " or ".join(str(shape).replace("None", "N") for shape in shapes)
+    if not _fits(found.shape, shapes):
+        wanted = " or ".join(str(shape).replace("None, None", "H, W").replace("None", "N") for shape in shapes)
         raise ValueError(f"{name} must have shape {wanted}, not {found.shape}")
-    if found.dtype.kind == "f" and found.size and not max(-float(found.min()), float(found.max())) <= MAX_COORDINATE:
+    least, greatest = span(found) if kind == "f" else (0, 0)
+    if not -MAX_COORDINATE <= least <= greatest <= MAX_COORDINATE:
         where = np.argwhere(~(np.abs(found.astype(np.longdouble)) <= MAX_COORDINATE))[0].tolist()
         raise ValueError(
             f"{name}{where} is {found[tuple(where)]}: values must be finite (no NaN or infinity) "
@@ -81,24 +95,40 @@ def array(name: str, value: object, *shapes: tuple[int | None, ...]) -> Array:
     return found
 
 
-def _fits(found: tuple[int, ...], shape: tuple[int | None, ...]) -> bool:
-    return len(found) == len(shape) and all(want in (None, size) for size, want in zip(found, shape, strict=True))
+def _fits(found: tuple[int, ...], shapes: tuple[tuple[int | None, ...], ...]) -> bool:
+    """In `shapes`, None stands for the length of the first axis, or of the first two."""
+    any_rows = len(found) > 0 and (None, *found[1:]) in shapes
+    return found in shapes or any_rows or (len(found) > 1 and (None, None, *found[2:]) in shapes)
 
 
-def vector(name: str, value: object) -> Vec3:
+def span(values: Array) -> tuple[float, float]:
+    """The least and the greatest value: NaN if there is one, and zeros if there are no values."""
+    if values.size > FEW_VALUES:
+        return values.min().item(), values.max().item()
+    # These start several times sooner than `min` and `max`, but may copy the array.
+    return (values.item(values.argmin()), values.item(values.argmax())) if values.size else (0, 0)
+
+
+def vector(name: str, value: Any) -> Vec3:
+    match value:
+        case (x, y, z) if {type(x), type(y), type(z)} <= PLAIN_NUMBERS and _within_reach(x, y, z):
+            return float(x), float(y), float(z)
     x, y, z = array(name, value, (3,)).astype(float).tolist()
     return x, y, z
+
+
+def _within_reach(x: float, y: float, z: float) -> bool:
+    return abs(x) <= MAX_COORDINATE and abs(y) <= MAX_COORDINATE and abs(z) <= MAX_COORDINATE
 
 
 def colors(name: str, value: object, *shapes: tuple[int | None, ...]) -> Array:
     """Colours from 0 to 255, as a new uint8 array."""
     found = array(name, value, *shapes)
-    if found.size:
-        low, high = found.min(), found.max()
-        if low < 0 or high > 255:
-            raise ValueError(f"{name} must be from 0 to 255, not {low if low < 0 else high}")
-        if found.dtype.kind == "f" and 0 < high <= 1:
-            raise ValueError(f"{name} runs from 0 to 255, but these floats all lie in 0-1: multiply them by 255")
+    low, high = span(found)
+    if low < 0 or high > 255:
+        raise ValueError(f"{name} must be from 0 to 255, not {low if low < 0 else high:g}")
+    if found.dtype.kind == "f" and 0 < high <= 1:
+        raise ValueError(f"{name} runs from 0 to 255, but these floats all lie in 0-1: multiply them by 255")
     return np.array(np.rint(found) if found.dtype.kind == "f" else found, np.uint8, order="C")
 
 
@@ -110,8 +140,9 @@ def color(name: str, value: object) -> Color:
 def affine(name: str, value: object, *other_shapes: tuple[int, int]) -> Array:
     """A 4 x 4 matrix that acts on column vectors, as a new float64 array."""
     found = array(name, value, (4, 4), *other_shapes)
-    if len(found) == 4 and max(abs(a - b) for a, b in zip(found[3].tolist(), (0, 0, 0, 1), strict=True)) > 1e-6:
-        raise ValueError(f"{name} must end with the row (0, 0, 0, 1), not {found[3].tolist()}; is it transposed?")
-    matrix = np.eye(4)
-    matrix[:3] = found[:3]
-    return matrix
+    last = found[-1].tolist()
+    if len(found) == 4 and last == AFFINE_ROW:
+        return found.astype(np.float64, order="C")
+    if len(found) == 4 and max(abs(a - b) for a, b in zip(last, AFFINE_ROW, strict=True)) > 1e-6:
+        raise ValueError(f"{name} must end with the row (0, 0, 0, 1), not {last}; is it transposed?")
+    return np.vstack((found[:3], AFFINE_ROW), dtype=np.float64)

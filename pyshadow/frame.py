@@ -3,6 +3,7 @@
 import hashlib
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from . import files
 from .backend import Backend, Drawing
@@ -46,6 +47,9 @@ class Frame:
 
     def __repr__(self) -> str:
         return f"<Frame {self._camera.width} x {self._camera.height}>"
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Array:
+        return self.rgb.astype(dtype or self.rgb.dtype, copy=bool(copy))
 
     def _repr_png_(self) -> bytes:
         return files.png_bytes(self.rgb)
@@ -93,7 +97,7 @@ class Frame:
     def stats(self) -> dict[str, int]:
         """Counts of triangles and pixels. Those of the map and of shadow are the first light's."""
         layer, scene = self._first_layer, self._scene
-        counts = self._backend.count(scene, self._camera, layer and layer.fit)
+        counts = self._backend.count(scene, self._camera, layer.fit if layer else None)
         return {
             "vertices": scene.vertex_count,
             "triangles": scene.triangle_count,

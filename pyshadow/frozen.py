@@ -11,13 +11,16 @@ Array = NDArray[Any]
 
 
 class Frozen:
-    """Refuses assignment. Subclasses fill `vars(self)` once."""
+    """Refuses assignment. Subclasses fill `vars(self)` once; the C back end adds its own form, as "compiled"."""
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError(f"a {type(self).__name__} is immutable: build a new one to change {name!r}")
 
     def __delattr__(self, name: str) -> NoReturn:
         self.__setattr__(name, None)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "compiled"}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
@@ -41,5 +44,5 @@ class lazy(Generic[T]):
 
 
 def read_only(array: Array) -> Array:
-    array.flags.writeable = False
+    array.setflags(write=False)
     return array

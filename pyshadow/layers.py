@@ -1,6 +1,6 @@
 """Shadow maps as users see them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -25,7 +25,10 @@ class Layer:
         kind = "perspective" if self.fit.perspective else "orthographic"
         return f"<Layer {self.fit.resolution} x {self.fit.resolution}, {kind}>"
 
-    def __iter__(self) -> Any:
+    def __len__(self) -> int:
+        return 2
+
+    def __iter__(self) -> Iterator[Array]:
         return iter((self.depth, self.matrix))
 
     def __getitem__(self, index: int) -> Array:

@@ -3,11 +3,11 @@
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal
 
-from . import checks, vectors
+from . import checks
 from .limits import MAX_INTENSITY
+from .mesh import WHITE
 from .shadows import Shadows, check_shadows
 
-WHITE = (255, 255, 255)
 OwnShadows = Shadows | Literal["inherit"]
 
 
@@ -27,7 +27,8 @@ class DirectionalLight:
 
     def __post_init__(self) -> None:
         vars(self).update(to_light=checks.vector("to_light", self.to_light))
-        vectors.direction(self.to_light, "to_light must not be zero: it is the direction towards the light")
+        if not any(self.to_light):
+            raise ValueError("to_light must not be zero: it is the direction towards the light")
         _check_common(self)
 
 

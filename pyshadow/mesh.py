@@ -1,6 +1,5 @@
 """Triangles with a material and a place in the world."""
 
-import copy
 import math
 from typing import Any
 
@@ -114,8 +113,8 @@ class Mesh(Frozen):
 
     def with_transform(self, transform: ArrayLike | None) -> "Mesh":
         """This mesh with `transform` in place of its own. The geometry is shared: not copied, not prepared again."""
-        moved = copy.copy(self)
-        vars(moved)["transform"] = _placement(transform)
+        moved = object.__new__(type(self))
+        vars(moved).update(vars(self), transform=_placement(transform))
         return moved
 
     def world_vertices(self) -> Array:

@@ -17,6 +17,7 @@ from .shadows import LightBox, ShadowMap, Shadows, check_shadows
 Lights = Light | Iterable[Light]
 Outputs = str | Iterable[str]
 DEFAULT_SHADOWS = ShadowMap()
+IN_EVERY_FRAME = ("rgb", "shadow_map", "shadows", "stats", "sha256")
 
 
 def render_on(
@@ -55,9 +56,9 @@ def depth_map_on(
 def _output_names(outputs: Any, has_light: bool) -> tuple[str, ...]:
     if isinstance(outputs, str):
         outputs = (outputs,)
-    elif not isinstance(outputs, tuple | Iterable):
+    elif not isinstance(outputs, (tuple, Iterable)):
         raise TypeError(f"outputs must be a list of names, not {outputs!r}")
-    names = tuple([checks.choice("outputs", name, OUTPUTS) for name in outputs])
+    names = tuple([checks.choice("outputs", name, OUTPUTS) for name in outputs if name not in IN_EVERY_FRAME])
     if not has_light and ("visibility" in names or "facing" in names):
         raise ValueError('the outputs "visibility" and "facing" need a light, and lights is empty')
     return names

@@ -31,7 +31,7 @@ class Extent(NamedTuple):
 class Scene(Frozen):
     """Immutable, picklable, and prepared once however often it is drawn.
 
-    meshes: `Mesh`, `trimesh.Trimesh` or `trimesh.Scene` objects, or one of them.
+    meshes: `Mesh`, `trimesh.Trimesh` or `trimesh.Scene` objects, or one of them. Another `Scene` gives its meshes.
     ambient: the light that reaches everything, 1 being full brightness.
     background: colour from 0 to 255.
     up: "y" or "z"; `Camera.framing` and `Planar` go by it.
@@ -49,18 +49,21 @@ class Scene(Frozen):
     def __init__(
         self, meshes: Any = (), *, ambient: float = 0.25, background: ArrayLike = (0, 0, 0), up: str = "y"
     ) -> None:
-        found = tuple(_gather(meshes))
-        triangle_count = sum(len(mesh.faces) for mesh in found)
+        found = tuple(itertools.islice(_gather(meshes), MAX_MESHES + 1))
+        if len(found) > MAX_MESHES:
+            raise ValueError(f"meshes has over {MAX_MESHES:,} entries, which is the limit")
+        face_counts = [len(mesh.shape.faces) for mesh in found]
+        triangle_count = sum(face_counts)
         if triangle_count > MAX_TRIANGLES:
             raise ValueError(f"meshes hold {triangle_count:,} triangles; the limit is {MAX_TRIANGLES:,}")
-        placements, extent = _place(found)
+        placements, extent = _place(found, np.array(face_counts, bool))
         vars(self).update(
             meshes=found,
             ambient=checks.number("ambient", ambient, 0, MAX_INTENSITY),
             background=checks.color("background", background),
             up=checks.choice("up", up, UP_AXES),
             triangle_count=triangle_count,
-            vertex_count=sum(len(mesh.vertices) for mesh in found),
+            vertex_count=sum([len(mesh.shape.vertices) for mesh in found]),
             placements=read_only(placements),
             extent=extent,
         )
@@ -68,15 +71,12 @@ class Scene(Frozen):
     @classmethod
     def load(cls, path: str | os.PathLike[str], **options: Any) -> "Scene":
         """Reads an OBJ, glTF, GLB, STL, PLY or OFF file at its true size. `options` are those of `Scene`."""
-        from .loading import read_meshes
+        from .loading import read_model
 
-        return cls(read_meshes(path), **options)
+        return cls(read_model(path).meshes, **options)
 
     def __repr__(self) -> str:
         return f"<Scene: {len(self.meshes):,} meshes, {self.triangle_count:,} triangles>"
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "compiled"}
 
     @lazy
     def bounds(self) -> Array:
@@ -84,7 +84,7 @@ class Scene(Frozen):
         corners = []
         for mesh in self.meshes:
             if mesh.transform is IDENTITY and len(mesh.faces):
-                corners += [mesh.shape.low, mesh.shape.high]
+                corners += [*mesh.shape.frame[:2]]
             elif len(mesh.faces):
                 points = apply(mesh.transform, mesh.shape.used_vertices())
                 corners += [points.min(axis=0), points.max(axis=0)]
@@ -97,36 +97,48 @@ def _is_trimesh(value: object) -> bool:
 
 
 def _gather(meshes: Any) -> Iterable[Mesh]:
-    if isinstance(meshes, Mesh) or _is_trimesh(meshes):
+    if isinstance(meshes, Mesh | Scene) or _is_trimesh(meshes):
         meshes = [meshes]
     if isinstance(meshes, str | os.PathLike) or not isinstance(meshes, Iterable):
         raise TypeError(f"meshes must be a list of Mesh, not {type(meshes).__name__}; Scene.load reads a file")
     for index, mesh in enumerate(meshes):
-        if index == MAX_MESHES:
-            raise ValueError(f"meshes has over {MAX_MESHES:,} entries, which is the limit")
-        if isinstance(mesh, Mesh) or not _is_trimesh(mesh):
-            yield checks.instance(f"meshes[{index}]", mesh, Mesh)
-        else:
+        if isinstance(mesh, Mesh):
+            yield mesh
+        elif isinstance(mesh, Scene):
+            yield from mesh.meshes
+        elif _is_trimesh(mesh):
             from .loading import from_trimesh
 
             yield from from_trimesh(mesh)
+        else:
+            raise TypeError(f"meshes[{index}] must be a Mesh, not {type(mesh).__name__}")
 
 
-def _place(meshes: tuple[Mesh, ...]) -> tuple[Array, Extent]:
+def _place(meshes: tuple[Mesh, ...], has_faces: Array) -> tuple[Array, Extent]:
     """Each mesh's (3, 4) matrix from local float32 coordinates to scene units, and the box around them all."""
-    transforms = np.array([mesh.transform for mesh in meshes]).reshape(-1, 4, 4)
-    frames = np.array([(*m.shape.origin, *m.shape.low, *m.shape.high, m.shape.scale) for m in meshes]).reshape(-1, 10)
-    placements = transforms[:, :3] * frames[:, 9, None, None]
-    placements[:, :, 3] = apply(transforms, frames[:, :3])
+    transforms = _stacked([mesh.transform for mesh in meshes], 4)
+    least, greatest, origin, scale = _stacked([mesh.shape.frame for mesh in meshes], 3)
+    linear, shift = transforms[:3, :3], transforms[:3, 3]
 
-    corners = apply(transforms[:, None], np.where(CORNERS, frames[:, None, 6:9], frames[:, None, 3:6]))
-    if (too_far := np.abs(corners) > MAX_COORDINATE).any():
-        raise ValueError(f"the transform of meshes[{np.argwhere(too_far)[0, 0]}] moves it past {MAX_COORDINATE:g}")
-    corners = corners[np.array([len(mesh.faces) > 0 for mesh in meshes], bool)].reshape(-1, 3)
-    if not len(corners):
-        corners = np.zeros((1, 3))
-    low, high = tuple(corners.min(axis=0).tolist()), tuple(corners.max(axis=0).tolist())
+    def summed(terms: Array) -> Array:
+        total: Array = terms[:, 0] + terms[:, 1] + terms[:, 2] + shift
+        return total
+
+    ends = linear * least, linear * greatest  # a moved box reaches furthest where each term of the product does
+    lows, highs = summed(np.minimum(*ends)), summed(np.maximum(*ends))
+    if np.count_nonzero(too_far := np.maximum(-lows, highs) > MAX_COORDINATE):
+        raise ValueError(f"the transform of meshes[{too_far.any(axis=0).argmax()}] moves it past {MAX_COORDINATE:g}")
+    low = [checks.span(row)[0] for row in lows.compress(has_faces, axis=1)]
+    high = [checks.span(row)[1] for row in highs.compress(has_faces, axis=1)]
     centre, size = vectors.scale(vectors.add(low, high), 0.5), vectors.subtract(high, low)
     unit = math.ldexp(1.0, -math.frexp(vectors.length(size))[1])
-    placements[:, :, 3] -= centre
-    return placements * unit, Extent(centre, vectors.scale(size, unit / 2), unit)
+    placements = np.empty((len(meshes), 3, 4))
+    placements[:, :, :3], placements[:, :, 3] = (linear * scale).transpose(2, 0, 1), summed(linear * origin).T - centre
+    placements *= unit
+    return placements, Extent(centre, vectors.scale(size, unit / 2), unit)
+
+
+def _stacked(matrices: list[Array], columns: int) -> Array:
+    """float64 (4, columns) matrices as (4, columns, N): with the meshes last, NumPy's inner loops are long."""
+    joined = np.frombuffer(b"".join([matrix.tobytes() for matrix in matrices]))  # sooner than np.array, for many
+    return np.ascontiguousarray(joined.reshape(-1, 4, columns).transpose(1, 2, 0))

@@ -5,10 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from . import checks
+from . import checks, vectors
 from .frozen import Array, Frozen, read_only
 from .limits import MAX_TRIANGLES
-from .vectors import Vec3
 
 
 class Shape(Frozen):
@@ -20,10 +19,7 @@ class Shape(Frozen):
     vertex_color: Array | None
     face_color: Array | None
     uv: Array | None
-    low: Vec3
-    high: Vec3
-    origin: Vec3
-    scale: float
+    frame: Array  # float64 (4, 3), per axis: the least and greatest used coordinates, the origin and the scale
 
     def __init__(
         self, vertices: Any, faces: Any, normals: Any, vertex_color: Array | None, face_color: Any, uv: Any
@@ -43,42 +39,45 @@ class Shape(Frozen):
             face_color = checks.colors("face_color", face_color, (len(faces), 3))
         if uv is not None:
             uv = np.array(checks.array("uv", uv, (count, 2)), np.float32, order="C")
-        self.__setstate__(
-            {"vertices": vertices, "faces": faces, "normals": normals, "uv": uv}
-            | {"vertex_color": vertex_color, "face_color": face_color}
+        vars(self).update(
+            vertices=read_only(vertices),
+            faces=read_only(faces),
+            normals=None if normals is None else read_only(normals),
+            vertex_color=None if vertex_color is None else read_only(vertex_color),
+            face_color=None if face_color is None else read_only(face_color),
+            uv=None if uv is None else read_only(uv),
         )
-        self._choose_frame()
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "compiled"}
+        vars(self)["frame"] = _frame_around(self.used_vertices())
 
     def used_vertices(self) -> Array:
         used = np.zeros(len(self.vertices), bool)
         used[self.faces] = True
-        return self.vertices if used.all() else self.vertices[used]
-
-    def _choose_frame(self) -> None:
-        """The origin sits on a coarse grid, so that meshes that touch round their common vertices alike."""
-        columns = np.ascontiguousarray(self.used_vertices().T) if len(self.faces) else np.zeros((3, 1))
-        low, high = columns.min(axis=1).tolist(), columns.max(axis=1).tolist()
-        size = max(b - a for a, b in zip(low, high, strict=True))
-        scale = math.ldexp(1.0, math.frexp(max(size, 1e-100))[1])
-        step = 16 * scale
-        origin = tuple(round((a + b) / 2 / step) * step for a, b in zip(low, high, strict=True))
-        vars(self).update(low=tuple(low), high=tuple(high), origin=origin, scale=scale)
+        return self.vertices if np.count_nonzero(used) == len(used) else self.vertices[used]
 
     def local_vertices(self) -> Array:
         """float32 (V, 3): what both back ends draw. A vertex is `origin + scale * local`."""
+        origin, scale = self.frame[2], self.frame[3, 0]  # every axis has the same scale
         local = np.empty(self.vertices.shape, np.float32)
-        moved = self.vertices - np.array(self.origin) if any(self.origin) else self.vertices
+        moved = self.vertices - origin if np.count_nonzero(origin) else self.vertices
         with np.errstate(over="ignore"):  # only vertices that no face uses can overflow
-            np.divide(moved, self.scale, out=local, dtype=np.float64, casting="same_kind")
+            np.divide(moved, scale, out=local, dtype=np.float64, casting="same_kind")
         return read_only(local)
+
+
+def _frame_around(points: Array) -> Array:
+    """The origin sits on a coarse grid, so that meshes that touch round their common vertices alike."""
+    x, y, z = checks.span(points[:, 0]), checks.span(points[:, 1]), checks.span(points[:, 2])
+    low, high = zip(x, y, z, strict=True)
+    scale = math.ldexp(1.0, math.frexp(max(*vectors.subtract(high, low), 1e-100))[1])
+    step = 16 * scale
+    origin = [round(total / 2 / step) * step for total in vectors.add(low, high)]
+    return read_only(np.array((*low, *high, *origin, scale, scale, scale), np.float64).reshape(4, 3))
 
 
 def _indices(faces: Any, vertex_count: int) -> Array:
     found = checks.array("faces", faces, (None, 3))
-    if found.size and (found.min() < 0 or int(found.max()) >= vertex_count):
+    least, greatest = checks.span(found)
+    if found.size and (least < 0 or greatest >= vertex_count):
         where = np.argwhere((found < 0) | (found >= np.int64(vertex_count)))[0].tolist()
         raise ValueError(f"faces{where} is {found[tuple(where)]}: index out of range for {vertex_count} vertices")
     indices = np.array(found, np.int32, order="C")

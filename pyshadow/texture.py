@@ -1,5 +1,6 @@
-"""Base-colour textures and their mip chains."""
+"""Base-colour textures."""
 
+import os
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ WRAPS = ("repeat", "clamp", "mirror")
 class Texture(Frozen):
     """An image to wrap around meshes. Share one between meshes, and it is stored once.
 
-    image: a Pillow image, or an (H, W, 3) or (H, W, 4) array from 0 to 255 whose row 0 is the top.
+    image: a Pillow image, a file's path, or an (H, W, 3) or (H, W, 4) array from 0 to 255 whose row 0 is the top.
     wrap: what lies beyond uv 0 to 1: "repeat", "clamp" or "mirror".
     """
 
@@ -22,8 +23,7 @@ class Texture(Frozen):
     wrap: str
 
     def __init__(self, image: Any, wrap: str = "repeat") -> None:
-        pixels = image.convert("RGBA") if hasattr(image, "convert") else image
-        pixels = checks.colors("texture", pixels, (None, None, 3), (None, None, 4))
+        pixels = checks.colors("texture", _decoded(image), (None, None, 3), (None, None, 4))
         height, width, channels = pixels.shape
         if not (0 < width <= MAX_SIZE and 0 < height <= MAX_SIZE):
             raise ValueError(f"texture must be 1 to {MAX_SIZE} pixels on each side, not {width} x {height}")
@@ -34,9 +34,19 @@ class Texture(Frozen):
     def __repr__(self) -> str:
         return f"<Texture {self.image.shape[1]} x {self.image.shape[0]}, {self.wrap}>"
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {"image": self.image, "wrap": self.wrap}
-
     @lazy
     def least_alpha(self) -> int:
         return int(self.image[..., 3].min())
+
+
+def _decoded(image: Any) -> Any:
+    if isinstance(image, str | os.PathLike):
+        from PIL import Image
+
+        with Image.open(image) as opened:
+            return _decoded(opened)
+    if not hasattr(image, "convert"):
+        return image
+    if image.mode.startswith("I"):  # 16-bit grey, which Pillow would clip to white
+        return np.dstack([np.asarray(image) >> 8] * 3)
+    return image.convert("RGBA")

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 
 Vec3 = tuple[float, float, float]
 Vector = Sequence[float]
@@ -52,6 +53,7 @@ def sin_cos(degrees: float) -> tuple[float, float]:
     return ((sin, cos), (cos, -sin), (-sin, -cos), (-cos, sin))[quarters % 4]
 
 
+@lru_cache(maxsize=64)
 def tan(degrees: float) -> float:
     sin, cos = sin_cos(degrees)
     return sin / cos

@@ -7,8 +7,8 @@ from typing import Annotated, Any
 
 from msgspec import Meta
 
+from ..json_input import Keys, at, check_keys, parse_json
 from ..limits import MAX_INTENSITY, MAX_SIZE, MIN_RESOLUTION
-from ..settings import Keys, at, check_keys, parse_json
 from ..shadows import ONE
 from .fixed_point import res_shift
 

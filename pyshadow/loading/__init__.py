@@ -11,7 +11,7 @@ from ..mesh import Mesh
 from .companions import Companions
 from .trimesh_objects import from_trimesh
 
-__all__ = ["Model", "from_trimesh", "read_meshes", "read_model"]
+__all__ = ["Model", "from_trimesh", "read_model"]
 
 _READERS = {".obj": "obj", ".gltf": "gltf", ".glb": "gltf", ".stl": "stl", ".ply": "ply", ".off": "off"}
 
@@ -23,16 +23,11 @@ class Model(NamedTuple):
     files: tuple[Path, ...]
 
 
-def read_meshes(path: str | os.PathLike[str]) -> list[Mesh]:
-    """Read an OBJ, glTF, GLB, STL, PLY or OFF file, in its own units.
+def read_model(path: str | os.PathLike[str]) -> Model:
+    """Reads an OBJ, glTF, GLB, STL, PLY or OFF file, in its own units.
 
     A damaged or unsupported file raises ValueError. Each missing material or texture file gives one warning.
     """
-    return read_model(path).meshes
-
-
-def read_model(path: str | os.PathLike[str]) -> Model:
-    """As `read_meshes`, also listing the model's files."""
     path = Path(path)
     suffix = path.suffix.lower()
     if suffix == ".json":

@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from .. import checks
 from .staging import DEFAULT_SIZE, TECHNIQUES, Setup, stage_builtin, stage_model
 
 __all__ = ["TECHNIQUES", "Setup", "load_setup"]
@@ -21,6 +22,9 @@ def load_setup(
     up: "y" or "z"; by default the scene file's, or "y".
     ground: whether to add a ground under everything; by default as the scene file says, and yes for a model.
     """
+    if size is not None:
+        width, height = checks.array("size", size, (2,)).tolist()
+        size = width, height
     if path is None:
         if up not in (None, "y") or ground is not None:
             raise ValueError("up and ground need a model or a scene file: the built-in scene is y-up, on a ground")

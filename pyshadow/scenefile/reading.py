@@ -6,10 +6,10 @@ from typing import Any
 
 from .. import checks
 from ..camera import Camera
+from ..json_input import at, check_keys, parse_json
 from ..lights import DirectionalLight, Light, PointLight, SpotLight
 from ..limits import MAX_ANTIALIAS
 from ..scene import UP_AXES, Scene
-from ..settings import at, check_keys, parse_json
 from ..shadows import LightBox, Shadows
 from . import schema
 from .objects import ObjectBuilder

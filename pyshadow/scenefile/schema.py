@@ -5,8 +5,8 @@ from typing import Annotated, Any, NamedTuple
 
 from msgspec import Meta
 
+from ..json_input import Keys
 from ..limits import MAX_SIZE
-from ..settings import Keys
 from .staging import TECHNIQUES
 
 FORMAT_VERSION = 1

@@ -76,7 +76,7 @@ def on_ground(subject: Scene) -> Scene:
     centre = (low + high) / 2
     centre[axis] = low[axis] - extent / 2000  # clear of a model's own floor, which would flicker through
     ground = plane(1.6 * extent, centre, up=subject.up, color=GROUND_COLOR, name="ground")
-    return Scene([*subject.meshes, ground], ambient=subject.ambient, background=subject.background, up=subject.up)
+    return Scene([subject, ground], ambient=subject.ambient, background=subject.background, up=subject.up)
 
 
 def _with_shadow(subject: Scene, share: float) -> tuple[Array, Array]:
