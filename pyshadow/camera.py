@@ -1,6 +1,7 @@
 """Where the picture is taken from."""
 
 import math
+from numbers import Real
 from typing import NamedTuple
 
 import numpy as np
@@ -147,7 +148,7 @@ def _pose(eye: ArrayLike, target: ArrayLike, up: ArrayLike) -> tuple[Vec3, Vec3,
 
 def _depth_range(near: float | None, far: float | None) -> tuple[float, float]:
     start = 0.0 if near is None else checks.number("near", near, low=0)
-    end = math.inf if far is None or far == math.inf else checks.positive("far", far)
+    end = math.inf if far is None or (isinstance(far, Real) and far == math.inf) else checks.positive("far", far)
     if end <= start:
         raise ValueError(f"far ({end:g}) must be beyond near ({start:g})")
     return start, end

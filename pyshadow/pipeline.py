@@ -45,9 +45,9 @@ def depth_map_on(
     checks.instance("scene", scene, Scene)
     if not isinstance(light, Light):
         raise TypeError(f"light must be a DirectionalLight, SpotLight or PointLight, not {light!r}")
-    if fit == "view":
-        raise ValueError('fit="view" needs a camera: give depth_map "scene" or a LightBox, or read frame.shadow_map')
     settings = ShadowMap(resolution, fit=fit, cull=cull)
+    if settings.fit == "view":
+        raise ValueError('fit="view" needs a camera: give depth_map "scene" or a LightBox, or read frame.shadow_map')
     fits = backend.fit_layers(scene, specs.lamp(scene, dataclasses.replace(light, shadows="inherit"), settings))
     chosen = fits[checks.integer("layer", layer, 0, len(fits) - 1)]
     return Layer(backend, scene, chosen, backend.draw_layer(scene, LayerFit(*chosen)))
@@ -58,7 +58,7 @@ def _output_names(outputs: Any, has_light: bool) -> tuple[str, ...]:
         outputs = (outputs,)
     elif not isinstance(outputs, (tuple, Iterable)):
         raise TypeError(f"outputs must be a list of names, not {outputs!r}")
-    names = tuple([checks.choice("outputs", name, OUTPUTS) for name in outputs if name not in IN_EVERY_FRAME])
+    names = tuple([checks.choice("outputs", name, OUTPUTS) for name in outputs if str(name) not in IN_EVERY_FRAME])
     if not has_light and ("visibility" in names or "facing" in names):
         raise ValueError('the outputs "visibility" and "facing" need a light, and lights is empty')
     return names

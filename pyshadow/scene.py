@@ -138,7 +138,7 @@ def _place(meshes: tuple[Mesh, ...], has_faces: Array) -> tuple[Array, Extent]:
     return placements, Extent(centre, vectors.scale(size, unit / 2), unit)
 
 
-def _stacked(matrices: list[Array], columns: int) -> Array:
+def _stacked(matrices: list[Any], columns: int) -> Array:
     """float64 (4, columns) matrices as (4, columns, N): with the meshes last, NumPy's inner loops are long."""
-    joined = np.frombuffer(b"".join([matrix.tobytes() for matrix in matrices]))  # sooner than np.array, for many
+    joined = np.frombuffer(b"".join(matrices))  # sooner than np.array, for many
     return np.ascontiguousarray(joined.reshape(-1, 4, columns).transpose(1, 2, 0))

@@ -1,8 +1,9 @@
 """The shadow techniques and their settings. Every field can be an axis of a sweep."""
 
 from dataclasses import dataclass
-from numbers import Real
 from typing import Any
+
+import numpy as np
 
 from . import checks, vectors
 from .limits import (
@@ -74,7 +75,8 @@ class ShadowMap:
     strength: float = 1.0
 
     def __post_init__(self) -> None:
-        if isinstance(self.bias, Real) and 0 < (fraction := float(self.bias)) < 1:
+        if isinstance(self.bias, float | np.floating) and 0 < self.bias < 1:
+            fraction = float(self.bias)
             raise ValueError(
                 f"bias is an integer in Q16 of the depth range: for {fraction:g}, "
                 f"use bias={max(round(fraction * ONE), 1)}"

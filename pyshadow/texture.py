@@ -43,8 +43,11 @@ def _decoded(image: Any) -> Any:
     if isinstance(image, str | os.PathLike):
         from PIL import Image
 
-        with Image.open(image) as opened:
-            return _decoded(opened)
+        try:
+            with Image.open(image) as opened:
+                return _decoded(opened)
+        except OSError as error:
+            raise ValueError(f"cannot read the texture {os.fspath(image)!r}: {error.strerror or error}") from error
     if not hasattr(image, "convert"):
         return image
     if image.mode.startswith("I"):  # 16-bit grey, which Pillow would clip to white

@@ -1,6 +1,7 @@
 """The `pyshadow` command. Each subcommand imports what it needs only when it runs."""
 
 import argparse
+import re
 import sys
 import warnings
 from collections.abc import Sequence
@@ -15,6 +16,10 @@ _EXIT_CODES = "exit status: 0 success, 1 the pictures differ (verify, compare), 
 
 
 class _Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self._negative_number_matcher = re.compile(r"-\.?\d")  # argparse's own takes -5e2 for an option
+
     def error(self, message: str) -> NoReturn:
         self.exit(BAD_INPUT, f"pyshadow: error: {message} (see {self.prog} --help)\n")
 

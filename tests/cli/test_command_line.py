@@ -221,3 +221,9 @@ def test_compare_tells_shapes_apart_and_refuses_what_is_no_frame(run):
     for name in "clear.png", "deep.png", "cut.rgb", "cut.png":
         status, _, error = run(f"compare tall.png {name}")
         assert status == 2 and name in error
+
+
+def test_negative_coordinates_may_have_an_exponent(run):
+    for name, numbers in ("plain", "-5 4 -0.5"), ("exponent", "-5e0 4e0 -.5E0"):
+        assert run(f"render {SMALL} --eye {numbers} --target 0 0 0 -o {name}.png")[0] == 0
+    np.testing.assert_array_equal(pixels("plain.png"), pixels("exponent.png"))
