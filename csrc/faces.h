@@ -27,7 +27,7 @@ face_set faces_around(bool placed, vec3 vector);
 face_set faces_of(const ps_scene *scene, const ps_source *source, bool beyond_cone);
 
 // Half-angles past 60 degrees would stretch the cone's face too far, so the cube takes over there.
-#define WIDEST_CONE_COSINE 0.5
+#define WIDEST_CONE_COSINE 0.5F
 
 static inline bool has_cube(const face_set *faces) { return faces->count >= CUBE_FACES; }
 

@@ -60,7 +60,7 @@ static void measure_packets(void *context, int index, worker *self) {
     int end = least_int(state->list->packet_count, (index + 1) * PACKETS_PER_TASK);
     for (int number = index * PACKETS_PER_TASK; number < end; number++) {
         const instance *owner = owner_of(state->list, number);
-        if (owner != placed)
+        if (!placed || owner != placed)
             to_axes = affine_after(&state->axes, &owner->placement);
         placed = owner;
         if (could_extend(&known, &to_axes, &owner->geometry->boxes[number - owner->first_packet]))

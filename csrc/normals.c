@@ -48,7 +48,7 @@ static int32_t *weld(const worker *self, const ps_mesh *mesh) {
     int32_t *table = job_allocate(self->job, &temporary, size * sizeof *table);
     if (table)
         memset(table, -1, size * sizeof *table);
-    for (int vertex = 0; vertex < count && (vertex % CHECK_EVERY || !should_stop(self)); vertex++) {
+    for (int vertex = 0; table && vertex < count && (vertex % CHECK_EVERY || !should_stop(self)); vertex++) {
         const float *position = mesh->vertices + 3 * (size_t)vertex;
         size_t place = hash_place(hash_position(0, position), size);
         for (; table[place] >= 0; place = place + 1 == size ? 0 : place + 1)

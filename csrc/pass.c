@@ -68,7 +68,7 @@ static patch bound_packet(const pass *self, placed_projection *placed, int numbe
     const instance *owner = owner_of(self->list, number);
     if (self->casters_only && !owner->casts_shadow)
         return NOTHING;
-    if (owner != placed->owner)
+    if (!placed->owner || owner != placed->owner)
         place_projection(self, owner, placed->ends);
     placed->owner = owner;
     const box *bounds = &owner->geometry->boxes[number - owner->first_packet];

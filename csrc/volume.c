@@ -152,16 +152,14 @@ static int list_chunks(const packet_list *casters, instance *chunks) {
     return count;
 }
 
-// Takes any caster past the far side of the scene.
+// Takes every caster just out of the scene's box, by the shortest way: long sides are what volumes cost.
 static affine away_from(const ps_scene *scene, const light *lit, vec3 position) {
-    double stretch = 1;
-    vec3 shift = scaled(position, -4 * SCENE_RADIUS);
-    if (lit->placed) {
-        vec3 outside = upper(subtract(absolute(position), scene->extent.half), (vec3){0, 0, 0});
-        double gain = 4 * SCENE_RADIUS / greatest(length(outside), ON_SURFACE);
-        stretch += gain;
-        shift = scaled(position, -gain);
-    }
+    vec3 half = scene->extent.half, pace = subtract(absolute(position), scaled(half, lit->placed));
+    double pad = largest(half) / 32;
+    vec3 depth = add(scaled(half, 2), (vec3){pad, pad, pad});
+    double gain = 1 / greatest(largest((vec3){pace.x / depth.x, pace.y / depth.y, pace.z / depth.z}), ON_SURFACE / 2);
+    double stretch = 1 + gain * lit->placed;
+    vec3 shift = scaled(position, -gain);
     return (affine){{stretch, 0, 0, shift.x}, {0, stretch, 0, shift.y}, {0, 0, stretch, shift.z}};
 }
 

@@ -77,26 +77,31 @@ class Native:
     def _geometry(self, shape: Shape) -> object:
         known = vars(shape)
         if "compiled" not in known:
-            arrays = shape.local_vertices(), shape.faces, shape.normals, shape.vertex_color, shape.face_color, shape.uv
+            faces = shape.faces.copy()  # the core checks each index once, and anyone can make an array writeable
+            arrays = shape.local_vertices(), faces, shape.normals, shape.vertex_color, shape.face_color, shape.uv
             known["compiled"] = _core.geometry(*arrays, self.threads)
         return known["compiled"]
 
     def _instance(self, mesh: Mesh) -> tuple[Any, ...]:
-        texture = mesh.texture
+        """All of a mesh but its place, so a moved copy shares it."""
+        known, texture = vars(mesh), mesh.texture
         if texture and "compiled" not in vars(texture):
             vars(texture)["compiled"] = _core.texture(texture.image, WRAPS.index(texture.wrap), self.threads)
-        return (
-            self._geometry(mesh.shape),
-            texture and vars(texture)["compiled"],
-            mesh.color,
-            mesh.ambient_color is not None,
-            mesh.ambient_color or mesh.color,
-            mesh.specular,
-            mesh.shininess,
-            mesh.least_opaque_alpha,
-            mesh.cast_shadow,
-            mesh.two_sided,
-        )
+        if "compiled" not in known:
+            known["compiled"] = (
+                self._geometry(mesh.shape),
+                texture and vars(texture)["compiled"],
+                mesh.color,
+                mesh.ambient_color is not None,
+                mesh.ambient_color or mesh.color,
+                mesh.specular,
+                mesh.shininess,
+                mesh.least_opaque_alpha,
+                mesh.cast_shadow,
+                mesh.two_sided,
+            )
+        compiled: tuple[Any, ...] = known["compiled"]
+        return compiled
 
 
 class SharedView(Native):

@@ -61,7 +61,7 @@ def far_from_the_origin():
 
 
 def lantern(pcf):
-    shadows = ps.ShadowMap(256, 256, pcf, ps.LightBox((0, 0, 0), 6, -8, 8), cull="back")
+    shadows = ps.ShadowMap(256, 256, pcf, ps.LightBox((0, 0, 0), 6, -20, 20), cull="back")
     return shot(builtin_scene(), view(320, 240), SUN, shadows)
 
 

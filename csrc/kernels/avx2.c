@@ -66,11 +66,13 @@ INLINE void store_chosen(int32_t *to, vi a, unsigned bits) {
     _mm256_storeu_si256((__m256i *)to, _mm256_permutevar8x32_epi32((__m256i)a, lanes));
 }
 
-#define store_shorts store_shorts
-INLINE void store_shorts(uint16_t *to, vi a) {
-    __m128i low = _mm256_castsi256_si128((__m256i)a), high = _mm256_extracti128_si256((__m256i)a, 1);
-    _mm_storeu_si128((__m128i *)to, _mm_packus_epi32(low, high));
+INLINE __m128i to_shorts(vi a) {
+    return _mm_packus_epi32(_mm256_castsi256_si128((__m256i)a), _mm256_extracti128_si256((__m256i)a, 1));
 }
+
+#define store_shorts(to, a) _mm_storeu_si128((__m128i *)(to), to_shorts(a))
+#define stream_shorts(to, a) _mm_stream_si128((__m128i *)(to), to_shorts(a))
+#define finish_streams _mm_sfence
 
 #define store_rgb store_rgb
 INLINE void store_rgb(uint8_t *to, vi colors) {

@@ -45,6 +45,9 @@
 #define store_chosen(to, a, bits) _mm512_storeu_si512(to, _mm512_maskz_compress_epi32(bits, (__m512i)(a)))
 #define store_shorts(to, a) _mm256_storeu_si256((__m256i *)(to), _mm512_cvtepi32_epi16((__m512i)(a)))
 
+#define stream_shorts(to, a) _mm256_stream_si256((__m256i *)(to), _mm512_cvtepi32_epi16((__m512i)(a)))
+#define finish_streams _mm_sfence
+
 INLINE vi vi_count(vi counts, vm where) { return vi_select(where, counts + 1, counts); }
 
 #define load_quads load_quads

@@ -1,5 +1,16 @@
 // From the corners of a packet's triangles on the picture to their edges and planes in one tile.
 
+// A packet's triangles as a tile sees them. Pixel (i, j) is inside if c + a i + b j >= 0 for all three edges. With a
+// and b under 2^22, c within 2^30 and i and j under 2^7, no sum overflows.
+typedef struct {
+    _Alignas(64) int32_t a[3][PACKET];
+    int32_t b[3][PACKET], c[3][PACKET];
+    int32_t left[PACKET], top[PACKET], right[PACKET], bottom[PACKET];
+    int32_t slot[PACKET], orientation[PACKET];
+    float plane[PLANE_KINDS][3][PACKET];
+    float greatest_key[PACKET];
+} prepared;
+
 typedef struct {
     _Alignas(64) int32_t x[3][PACKET]; // Q6
     int32_t y[3][PACKET];

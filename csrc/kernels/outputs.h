@@ -49,8 +49,7 @@ INLINE void write_strip(void *picture, strip_area area, const strip_values *stri
 
 INLINE void prefetch_strip(const void *picture, strip_area area, pixel_format format) {
     for (int row = 0; row < area.height; row++)
-        for (int byte = 0; byte < area.width * (int)format; byte += 64)
-            __builtin_prefetch((const uint8_t *)picture + (area.start + row * area.pitch) * format + byte, 1);
+        prefetch((const uint8_t *)picture + (area.start + row * area.pitch) * format, (size_t)area.width * format);
 }
 
 static void write_words(void *picture, strip_area area, const strip_values *strip) {

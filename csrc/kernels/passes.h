@@ -17,37 +17,60 @@ static void draw_camera_tile(void *context, int tile, worker *self) {
     view->keys[tile] = (key_range){vf_least(low), vf_greatest(high)};
 }
 
+typedef enum { EMPTY_TILE, PARALLEL_TILE, PERSPECTIVE_TILE } depth_tile;
+
 // Under perspective the key is (far - w) / w, which makes key / (1 + key) linear in the distance.
-INLINE void store_depths(const depth_target *target, tile_area area, const float *keys, bool perspective) {
+INLINE void store_depths(const depth_target *target, tile_area area, const float *keys, depth_tile kind,
+                         bool streamed) {
     float gain = target->gain;
-    for (int row = 0; row < area.height; row++) {
-        uint16_t last[TILE], *out = target->texels + (size_t)(area.y + row) * target->resolution + area.x;
-        uint16_t *whole_row = area.width == TILE ? out : last;
+    size_t pitch = target->resolution;
+    uint16_t last[TILE], *out = target->texels + area.y * pitch + area.x;
+    for (int row = 0; row < area.height; row++, out += pitch) {
+        uint16_t *whole_row = streamed || area.width == TILE ? out : last;
         for (int column = 0; column < TILE; column += LANES) {
-            vf key = load_row(keys, column, row), before_far = perspective ? key / (1 + key) : key;
-            store_shorts(whole_row + column, rounded(vf_clamp(PS_ONE - gain * before_far, 0, PS_EMPTY)));
+            vi depths = vi_all(PS_EMPTY);
+            if (kind != EMPTY_TILE) {
+                vf key = load_row(keys, column, row), before_far = kind == PERSPECTIVE_TILE ? key / (1 + key) : key;
+                depths = rounded(vf_clamp(PS_ONE - gain * before_far, 0, PS_EMPTY));
+            }
+            if (streamed)
+                stream_shorts(whole_row + column, depths);
+            else
+                store_shorts(whole_row + column, depths);
         }
         if (whole_row != out)
             memcpy(out, last, area.width * sizeof *out);
     }
 }
 
+INLINE void draw_depth_tile(const depth_target *target, int tile, bool streamed, const worker *self) {
+    _Alignas(64) float keys[TILE_PIXELS];
+    tile_area area = area_of(tile, target->resolution, target->resolution);
+    if (!draw_tile(&target->pass, area, KEYS, keys, NULL, self))
+        store_depths(target, area, keys, EMPTY_TILE, streamed);
+    else if (target->pass.projection.perspective)
+        store_depths(target, area, keys, PERSPECTIVE_TILE, streamed);
+    else
+        store_depths(target, area, keys, PARALLEL_TILE, streamed);
+}
+
+// A map this large leaves the caches before it is read, so it is not fetched into them only to be overwritten.
+enum { SMALLEST_STREAMED = 2048 };
+
 static void draw_depth_tiles(void *context, int index, worker *self) {
     const depth_target *target = context;
     int size = target->resolution, end = least_int(tile_count(size, size), (index + 1) * DEPTH_TILES_PER_TASK);
+    bool streamed = size >= SMALLEST_STREAMED && size % TILE == 0 && (uintptr_t)target->texels % 64 == 0;
     for (int tile = index * DEPTH_TILES_PER_TASK; tile < end; tile++) {
         if (target->wanted && !target->wanted[tile])
             continue;
-        _Alignas(64) float keys[TILE_PIXELS];
-        tile_area area = area_of(tile, size, size);
-        if (!draw_tile(&target->pass, area, KEYS, keys, NULL, self))
-            for (int row = area.y; row < area.y + area.height; row++)
-                memset(target->texels + (size_t)row * size + area.x, 0xff, area.width * sizeof(uint16_t));
-        else if (target->pass.projection.perspective)
-            store_depths(target, area, keys, true);
+        if (streamed)
+            draw_depth_tile(target, tile, true, self);
         else
-            store_depths(target, area, keys, false);
+            draw_depth_tile(target, tile, false, self);
     }
+    if (streamed)
+        finish_streams();
 }
 
 INLINE void store_blocked(const overlay *over, int tile, int offset, vm blocked) {

@@ -170,6 +170,12 @@ INLINE void store_shorts(uint16_t *to, vi a) {
 }
 #endif
 
+// The same past the caches, to an aligned place. Other threads may read it only after finish_streams.
+#ifndef stream_shorts
+INLINE void stream_shorts(uint16_t *to, vi a) { store_shorts(to, a); }
+INLINE void finish_streams(void) {}
+#endif
+
 // The low three bytes of each lane.
 #ifndef store_rgb
 INLINE void store_rgb(uint8_t *to, vi colors) {

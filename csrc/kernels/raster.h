@@ -65,25 +65,18 @@ static unsigned beside_tile_bits(const canvas *self, const triangles *t) {
     return outside[0] | outside[1] | outside[2] | outside[3] | outside[4];
 }
 
-// Moves the far corners of a shadow volume's triangles, and takes their weights.
-static void extrude(const canvas *self, const packet *source, int lane, triangles *t, int32_t *weights) {
-    triangles far = project_triangles(&self->ends[1], source, lane, true);
-    vl codes;
-    for (int half = 0; half < HALF; half++) {
-        codes[half] = source->id[lane + half];
-        weights[lane + half] = source->id[lane + half] >> FAR_BITS;
-    }
-    for (int corner = 0; corner < 3; corner++) {
-        vl is_far = -(codes >> corner & 1);
-        t->corner[corner] = vd3_select(is_far, far.corner[corner], t->corner[corner]);
-        t->key[corner] = vd_select(is_far, far.key[corner], t->key[corner]);
-    }
-}
-
-INLINE triangles triangles_of(const canvas *self, const packet *source, int lane, bool perspective, prepared *ready) {
+// In a shadow volume, moves the far corners too.
+INLINE triangles triangles_of(const canvas *self, const packet *source, int lane, bool perspective, bool extruded) {
     triangles t = project_triangles(&self->ends[0], source, lane, perspective);
-    if (self->mode == STENCIL)
-        extrude(self, source, lane, &t, ready->slot);
+    if (!extruded)
+        return t;
+    triangles far = project_triangles(&self->ends[1], source, lane, perspective);
+    vl codes = (vl)(vd_load_ints(source->id + lane) + 0x1.8p52); // which leaves them in the low bits
+    for (int corner = 0; corner < 3; corner++) {
+        vl is_far = (vl)((codes & 1 << corner) != 0);
+        t.corner[corner] = vd3_select(is_far, far.corner[corner], t.corner[corner]);
+        t.key[corner] = vd_select(is_far, far.key[corner], t.key[corner]);
+    }
     return t;
 }
 
@@ -95,7 +88,7 @@ static unsigned draw_special(canvas *self, int index, unsigned touching, unsigne
     for (int lane = 0; lane < PACKET; lane += HALF) {
         if (!((touching | cut) >> lane & HALF_BITS))
             continue;
-        triangles t = triangles_of(self, &owner->geometry->packets[index], lane, true, ready);
+        triangles t = triangles_of(self, &owner->geometry->packets[index], lane, true, self->mode == STENCIL);
         unsigned unculled = unculled_bits(&t, kept_sign(owner, self->pass->cull)), clipped = cut >> lane & unculled;
         kept |= unculled << lane;
         if (owner->least_opaque_alpha)
@@ -106,16 +99,18 @@ static unsigned draw_special(canvas *self, int index, unsigned touching, unsigne
     return kept;
 }
 
-INLINE void draw_packet_in(canvas *self, int number, bool perspective) {
+INLINE void draw_packet_in(canvas *self, int number, bool perspective, bool extruded) {
     const instance *owner = self->owner;
     int index = number - owner->first_packet;
+    const packet *source = &owner->geometry->packets[index];
     prepared ready;
     snapped corners;
     unsigned ahead = 0;
     for (int lane = 0; lane < PACKET; lane += LANES)
-        vi_store(ready.slot + lane, lane_numbers() + (number * PACKET + lane));
+        vi_store(ready.slot + lane,
+                 extruded ? vi_load(source->id + lane) >> FAR_BITS : lane_numbers() + (number * PACKET + lane));
     for (int lane = 0; lane < PACKET; lane += HALF) {
-        triangles t = triangles_of(self, &owner->geometry->packets[index], lane, perspective, &ready);
+        triangles t = triangles_of(self, source, lane, perspective, extruded);
         image seen = image_of(&t, perspective);
         snap_corners(&seen, &corners, lane);
         vd near = vd_all(self->pass->projection.near), w[3] = {t.corner[0].z, t.corner[1].z, t.corner[2].z};
@@ -138,10 +133,12 @@ static void draw_packet(canvas *self, int number) {
     if (owner != self->owner)
         place_projection(drawn, owner, self->ends);
     self->owner = owner;
-    if (drawn->projection.perspective)
-        draw_packet_in(self, number, true);
+    if (self->mode == STENCIL)
+        draw_packet_in(self, number, drawn->projection.perspective, true);
+    else if (drawn->projection.perspective)
+        draw_packet_in(self, number, true, false);
     else
-        draw_packet_in(self, number, false);
+        draw_packet_in(self, number, false, false);
 }
 
 INLINE unsigned pixel_within(float position, int origin) {

@@ -22,7 +22,7 @@ typedef struct {
 
 static void fetch_triangles(const ps_view *view, seen_triangles *seen) {
     const packet_list *list = &view->scene->list;
-    vd3 local[3] = {0};
+    _Alignas(64) double local[3][3][HALF];
     vl owners;
     for (int lane = 0; lane < HALF; lane++) {
         unsigned slot = seen->slots[lane];
@@ -30,9 +30,9 @@ static void fetch_triangles(const ps_view *view, seen_triangles *seen) {
         const packet *source = &owner->geometry->packets[slot / PACKET - owner->first_packet];
         for (int corner = 0; corner < 3; corner++) {
             vec3 point = corner_of(source, corner, (int)(slot % PACKET));
-            local[corner].x[lane] = point.x;
-            local[corner].y[lane] = point.y;
-            local[corner].z[lane] = point.z;
+            local[corner][0][lane] = point.x;
+            local[corner][1][lane] = point.y;
+            local[corner][2][lane] = point.z;
         }
     }
     for (int lane = 0; lane < HALF; lane++) {
@@ -43,7 +43,8 @@ static void fetch_triangles(const ps_view *view, seen_triangles *seen) {
             seen->to_view = affine_after(&view->lens.to_view, &owner->placement);
         seen->owner = owner;
         for (int corner = 0; corner < 3; corner++) {
-            vd3 point = vd3_moved(&seen->to_view, local[corner]);
+            vd3 point = {vd_load(local[corner][0]), vd_load(local[corner][1]), vd_load(local[corner][2])};
+            point = vd3_moved(&seen->to_view, point);
             seen->corner[corner] = lane ? vd3_select((vl)(owners == owners[lane]), point, seen->corner[corner]) : point;
         }
     }
@@ -86,6 +87,7 @@ static void find_receivers(const ps_view *view, int tile, receivers *found) {
     }
     for (int cell = 0; cell < TILE_CELLS; cell++) {
         unsigned covered = 0;
+        prefetch_next_strip(buffer, cell * CELL_PIXELS);
         for (int lane = 0; lane < CELL_PIXELS; lane += LANES)
             covered |= vm_bits(covered_at(buffer, cell * CELL_PIXELS + lane)) << lane;
         found->covered[cell] = covered;

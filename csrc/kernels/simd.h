@@ -1,9 +1,11 @@
 // Vector arithmetic built on the primitives. Every operation is exact or correctly rounded, lane by lane.
 #include "portable.h"
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `index` is declared here
 #define FOR_EACH_BIT(index, bits)                                                                                      \
     for (unsigned left_##index = (bits), index; left_##index && (index = __builtin_ctz(left_##index), 1);              \
          left_##index &= left_##index - 1)
+// NOLINTEND(bugprone-macro-parentheses)
 
 // Loads from memory are cheaper than taking each lane out of a register, which the compiler would rather do.
 #define KEEP_IN_MEMORY(array) __asm__("" : "+m"(array))
@@ -19,6 +21,11 @@ INLINE vd vd_load(const double *from) { return *(const vd *)from; }
 INLINE void vf_store(float *to, vf a) { *(vf *)to = a; }
 INLINE void vi_store(int32_t *to, vi a) { *(vi *)to = a; }
 INLINE void vd_store(double *to, vd a) { *(vd *)to = a; }
+
+INLINE void prefetch(const void *start, size_t size) {
+    for (size_t line = 0; line < size; line += 64)
+        __builtin_prefetch((const char *)start + line);
+}
 
 INLINE vi lane_numbers(void) {
     _Alignas(64) static const int32_t numbers[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};

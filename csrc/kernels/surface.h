@@ -86,6 +86,7 @@ INLINE void find_triangles(record_store *store, const tile_buffer *tile, int str
     vi held = vi_all(INT32_MIN); // the slots of the latest record
     int pixels = 0;
     for (int offset = strip * STRIP_PIXELS; offset < (strip + 1) * STRIP_PIXELS; offset += LANES) {
+        prefetch_next_strip(tile, offset);
         vi slots = vi_load(tile->slot + offset);
         vm covered = covered_at(tile, offset);
         if (!vm_any(covered))

@@ -26,6 +26,7 @@ INLINE void survey_pixels(const light *lit, bool placed, const tile_buffer *buff
                           const face_forms *const *axes, vector_range *bounds) {
     int latest = 0; // most vectors lie wholly in the layer of the one before
     for (int offset = 0; offset < TILE_PIXELS; offset += LANES) {
+        prefetch_next_strip(buffer, offset);
         vm asked = covered_at(buffer, offset);
         if (!vm_any(asked))
             continue;

@@ -70,6 +70,12 @@ INLINE vm covered_at(const tile_buffer *tile, unsigned offset) {
     return vi_less(vi_all(NO_SLOT), vi_load(tile->slot + offset));
 }
 
+// A kept camera pass has left the caches by the time it is read.
+INLINE void prefetch_next_strip(const tile_buffer *tile, unsigned offset) {
+    prefetch(tile->key + (offset + STRIP_PIXELS) % TILE_PIXELS, 1);
+    prefetch(tile->slot + (offset + STRIP_PIXELS) % TILE_PIXELS, 1);
+}
+
 // A bit for each branch that meets the rectangle of `bounds`, and comes at least as near as its key.
 INLINE unsigned branches_meeting(const node *parent, patch bounds) {
     unsigned bits = 0;

@@ -12,11 +12,6 @@ INLINE vd3 load_corner(const packet *source, int corner, int lane) {
     return (vd3){vd_load_floats(axes[0] + lane), vd_load_floats(axes[1] + lane), vd_load_floats(axes[2] + lane)};
 }
 
-INLINE void prefetch(const void *start, size_t size) {
-    for (size_t line = 0; line < size; line += 64)
-        __builtin_prefetch((const char *)start + line);
-}
-
 // What a branch of a node of `level` leads to.
 INLINE void prefetch_branch(const pass *walked, int level, int child) {
     if (level) {

@@ -16,6 +16,7 @@
 
 // ---- values.c: converters for "O&", and their opposites ----
 
+bool is_tuple(PyObject *value); // or else sets an exception
 int parse_color(PyObject *tuple, void *rgb);
 int parse_extent(PyObject *tuple, void *extent);
 int parse_camera(PyObject *tuple, void *camera);

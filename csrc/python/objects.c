@@ -106,7 +106,8 @@ PyObject *make_texture(PyObject *Py_UNUSED(module), PyObject *arguments) {
 static bool parse_instance(PyObject *tuple, ps_instance *made) {
     PyObject *geometry, *texture;
     int has_ambient_color, casts_shadow, two_sided;
-    if (!PyArg_ParseTuple(tuple, "OOO&pO&O&fbpp:instance", &geometry, &texture, parse_color, made->color,
+    if (!is_tuple(tuple) ||
+        !PyArg_ParseTuple(tuple, "OOO&pO&O&fbpp:instance", &geometry, &texture, parse_color, made->color,
                           &has_ambient_color, parse_color, made->ambient_color, parse_color, made->specular,
                           &made->shininess, &made->least_opaque_alpha, &casts_shadow, &two_sided))
         return false;

@@ -3,7 +3,7 @@
 
 #define XYZ(vector) &(vector).x, &(vector).y, &(vector).z
 
-static bool is_tuple(PyObject *value) {
+bool is_tuple(PyObject *value) {
     if (!PyTuple_Check(value))
         PyErr_Format(PyExc_TypeError, "expected a tuple, not %s", Py_TYPE(value)->tp_name);
     return PyTuple_Check(value);

@@ -1,5 +1,6 @@
 """Shadow maps: the light pass, and the test of each visible point against it."""
 
+import itertools
 from collections.abc import Iterator
 
 import numpy as np
@@ -123,7 +124,8 @@ def _filtered(
 def _tap_offsets(settings: Settings, column: Array, row: Array) -> Iterator[tuple[Values, Values]]:
     """In Q6. A disk is turned by a hash of the pixel and the seed."""
     if not settings.points:
-        yield from 64 * (np.indices((settings.pcf,) * 2).reshape(2, -1).T - settings.pcf // 2)
+        reach = settings.pcf // 2
+        yield from itertools.product(range(-64 * reach, 64 * reach + 1, 64), repeat=2)
         return
     mixed = (column | row << 16).astype(np.uint32) ^ np.uint32(settings.seed * 0x9E3779B9 % 2**32)
     mixed = (mixed ^ mixed >> 16) * np.uint32(0x7FEB352D)

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..shadows import ONE
 from ..specs import Kind, Lamp
-from .algebra import SCENE_RADIUS, Values, after, dot, f32, form, length, normal_of
+from .algebra import Values, after, dot, f32, form, normal_of
 from .lighting import light_vector
 from .projection import Projection
 from .raster import draw, fragments
@@ -24,9 +24,8 @@ def volume_light(surface: Surface, lamp: Lamp) -> Values:
     weight = np.sign(side).astype(int) * (side * side > ON_SURFACE**2 * dot(normal, normal))
     weight *= weight != geometry.kept_sign(casters)
 
-    gain = 4 * SCENE_RADIUS  # takes any caster past the far side of the scene
-    if placed:
-        gain /= max(length(np.maximum(np.abs(light) - geometry.scene.extent.half, 0)), ON_SURFACE)
+    half = np.array(geometry.scene.extent.half)  # every caster goes just out of this box, by the shortest way
+    gain = 1 / max(*((np.abs(light) - half * placed) / (half * 2 + half.max() / 32)), ON_SURFACE / 2)
     away = np.column_stack([np.eye(3) * (1 + gain * placed), light * -gain])
     near = geometry.corners(casters, lens.projection.forms)
     far = geometry.corners(casters, lens.projection.forms, after(away, geometry.placements))

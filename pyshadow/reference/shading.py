@@ -12,16 +12,17 @@ from .lighting import Incidence
 from .surface import Surface, tinted
 
 
-def shade(surface: Surface, lights: Iterable[tuple[Lamp, Incidence, Array]]) -> Values:
+def shade(surface: Surface, lights: Iterable[tuple[Lamp, Incidence, Values]]) -> Values:
     """(3, N) colours. Each light comes with the Q16 share of it that reaches each pixel."""
     scene, owner = surface.geometry.scene, surface.triangles.mesh
     own_ambient = np.array([mesh.ambient_color or (-1, -1, -1) for mesh in scene.meshes], int).reshape(-1, 3)[owner].T
     specular = surface.geometry.per_mesh("specular", int).reshape(-1, 3)[owner].T
-    total = np.where(own_ambient < 0, surface.color, tinted(own_ambient, surface.texel)) * q16(scene.ambient)
+    total: Values = np.where(own_ambient < 0, surface.color, tinted(own_ambient, surface.texel)) * q16(scene.ambient)
     for (source, settings), light, lit in lights:
         strength = 0 if settings.technique == Technique.NONE else settings.strength
         lit = ONE - ((ONE - lit) * strength >> 16)
-        brightness, cosine = np.array(source.brightness)[:, None], dot(surface.normal, light.to_light)
+        brightness: Values = np.array(source.brightness)[:, None]
+        cosine = dot(surface.normal, light.to_light)
         for color, share in ((surface.color, cosine), (specular, _highlight(surface, light, cosine))):
             total += color * ((whole(clamp(share * light.fade, 0, 1) * f32(ONE)) * brightness >> 16) * lit >> 16)
     return np.minimum(total >> 16, 255)

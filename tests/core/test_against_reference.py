@@ -56,6 +56,12 @@ def test_a_deep_tree_with_hidden_layers(shadows):
     assert_matches_reference(scene, golden.view(200, 150), golden.SUN, shadows=shadows)
 
 
+@pytest.mark.parametrize("light", [golden.SUN, golden.SPOT], ids=["sun", "spot"])
+def test_a_map_large_enough_to_bypass_the_caches(light):
+    shadows = ps.ShadowMap(2048, fit="scene")
+    assert_matches_reference(ps.primitives.builtin_scene(), golden.view(), light, shadows=shadows, outputs=())
+
+
 def test_outputs_never_change_the_picture():
     for seed in range(100, 160):
         shot = random_shot(seed)

@@ -1,0 +1,64 @@
+// A tile that is being drawn, and what it already hides (Greene et al. 1993).
+
+typedef enum {
+    KEYS,    // keep the nearest key
+    SLOTS,   // and its triangle
+    STENCIL, // add each triangle's weight to `slot` where it lies behind `key`
+} fill_mode;
+
+// Regions are the 4 x 4 squares of 16 x 16 pixels whose farthest keys hide what lies behind them.
+enum { REGION = 16, REGIONS_ACROSS = TILE / REGION, REGION_COUNT = REGIONS_ACROSS * REGIONS_ACROSS };
+
+typedef struct {
+    _Alignas(64) float farthest[REGION_COUNT]; // may lag behind the keys
+    float *key;
+    int32_t *slot;
+    const pass *pass;
+    const worker *worker;
+    tile_area area;
+    fill_mode mode;
+    bool is_cleared;
+    int cells_since_refresh, packets_drawn;
+    const instance *owner;
+    projection ends[2]; // of `owner`: its near corners and, in a shadow volume, its far ones
+} canvas;
+
+static __attribute__((noinline)) void clear_canvas(canvas *self) {
+    float far = self->pass->window.nearest;
+    bool whole = self->area.width == TILE && self->area.height == TILE;
+    for (int offset = 0; whole && offset < TILE_PIXELS; offset += LANES)
+        vf_store(self->key + offset, vf_all(far));
+    for (int offset = 0; !whole && offset < TILE_PIXELS; offset += LANES) { // nothing can cover what is off the picture
+        vm inside = vf_less(columns_at(offset), vf_all((float)self->area.width)) &
+                    vf_less(rows_at(offset), vf_all((float)self->area.height));
+        vf_store(self->key + offset, vf_select(inside, vf_all(far), vf_all(INFINITY)));
+    }
+    for (int offset = 0; self->mode == SLOTS && offset < TILE_PIXELS; offset += LANES)
+        vi_store(self->slot + offset, vi_all(NO_SLOT));
+    self->is_cleared = true;
+}
+
+static __attribute__((noinline)) void refresh_regions(canvas *self) {
+    for (int region = 0; region < REGION_COUNT; region++) {
+        const float *first =
+            self->key + (size_t)(region / REGIONS_ACROSS * REGION * TILE + region % REGIONS_ACROSS * REGION * CELL);
+        vf strips[REGION / CELL];
+        for (int strip = 0; strip < REGION / CELL; strip++) {
+            strips[strip] = vf_all(INFINITY);
+            for (int offset = 0; offset < REGION * CELL; offset += LANES)
+                strips[strip] = vf_min(vf_load(first + (size_t)strip * STRIP_PIXELS + offset), strips[strip]);
+        }
+        self->farthest[region] = vf_least(vf_min(vf_min(strips[0], strips[1]), vf_min(strips[2], strips[3])));
+    }
+    self->cells_since_refresh = 0;
+}
+
+// Whether pixels `left` to `right` and `top` to `bottom` all hold something nearer than `key`.
+INLINE bool is_hidden(const canvas *self, unsigned left, unsigned top, unsigned right, unsigned bottom, float key) {
+    unsigned open = 0;
+    for (int lane = 0; lane < REGION_COUNT; lane += LANES)
+        open |= vm_bits(vf_at_most(vf_load(self->farthest + lane), vf_all(key))) << lane;
+    unsigned columns = (2U << right / REGION) - (1U << left / REGION);
+    unsigned rows = (16U << bottom / REGION * 4) - (1U << top / REGION * 4);
+    return !(open & columns * 0x1111 & rows);
+}
