@@ -10,7 +10,7 @@ from setuptools import Extension, find_packages, setup
 from setuptools.command.build_ext import build_ext
 from setuptools.errors import CompileError
 
-NEEDS = "pyshadow needs GCC 9+ or Clang 10+ and POSIX threads on a 64-bit little-endian CPU (on Windows, use WSL)"
+NEEDS = "pyshadow needs GCC 10+ or Clang 13+ and POSIX threads on a 64-bit little-endian CPU (on Windows, use WSL)"
 FLAGS = Path("csrc/compile_flags.txt").read_text().split()
 
 

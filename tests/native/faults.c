@@ -31,7 +31,7 @@ bool must_retry(ps_status status) {
     return true;
 }
 
-// NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl*): the linker chooses these names
 int __real_posix_memalign(void **memory, size_t alignment, size_t size);
 
 int __wrap_posix_memalign(void **memory, size_t alignment, size_t size) {
@@ -52,4 +52,4 @@ double __wrap_seconds_now(void) {
     static _Thread_local double seconds;
     return ++seconds;
 }
-// NOLINTEND(bugprone-reserved-identifier)
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl*)

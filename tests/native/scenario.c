@@ -63,7 +63,7 @@ static uint64_t hash_normals(choices *from, const ps_geometry *geometry, int64_t
 stage build_stage(choices *from, int threads) {
     ps_run run = {threads, is_interrupted, NULL};
     stage built = {.texture = build_texture(from, &run)};
-    bool has_uv[MOST_GEOMETRIES], valid = true;
+    bool has_uv[MOST_GEOMETRIES] = {false}, valid = true;
     int geometry_count = 1 + choose_below(from, MOST_GEOMETRIES);
     for (int index = 0; index < geometry_count; index++) {
         ps_mesh mesh = choose_mesh(from);

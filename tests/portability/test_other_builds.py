@@ -1,4 +1,4 @@
-"""The golden hashes, from the core as other compilers build it and other CPUs run it."""
+"""The golden and the random scenes, on the core as other compilers build it and other CPUs run it."""
 
 import json
 import os
@@ -9,10 +9,13 @@ from pathlib import Path
 
 import golden
 import pytest
+from random_scenes import random_shot
 from remote_core import RemoteCore
 
 import pyshadow as ps
-from pyshadow.pipeline import render_on
+from pyshadow.backend import OUTPUTS
+from pyshadow.native import Native
+from pyshadow.pipeline import DEFAULT_SHADOWS, render_on
 
 pytestmark = pytest.mark.builds
 
@@ -34,7 +37,7 @@ def build(variant, folder):
     return folder / variant / "remote"
 
 
-def assert_golden(command, isas):
+def assert_same_bytes(command, isas):
     expected = json.loads(golden.HASHES.read_text())
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         core = RemoteCore(process)
@@ -42,6 +45,9 @@ def assert_golden(command, isas):
             assert core.cap_isa(isa) == isa
             frames = {name: render_on(core, **{"antialias": 1} | shot()) for name, shot in golden.SCENES.items()}
             assert {name: golden.digest(frame) for name, frame in frames.items()} == expected, isa
+            for seed in range(60):
+                shot = *random_shot(seed), DEFAULT_SHADOWS, OUTPUTS if seed % 3 else (), 1
+                assert golden.digest(render_on(core, *shot)) == golden.digest(render_on(Native(), *shot)), (isa, seed)
     assert process.returncode == 0
 
 
@@ -49,17 +55,17 @@ def assert_golden(command, isas):
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 def test_compilers_and_optimisation_levels_agree(compiler, level, tmp_path):
     require(compiler)
-    assert_golden([build(f"{compiler}-{level}", tmp_path)], OWN_ISAS)
+    assert_same_bytes([build(f"{compiler}-{level}", tmp_path)], OWN_ISAS)
 
 
 @pytest.mark.parametrize(("variant", "compiler"), [("aarch64", CROSS_COMPILER), ("aarch64-clang", "clang")])
 def test_arm_agrees_under_emulation(variant, compiler, tmp_path):
     require(compiler, CROSS_COMPILER, "qemu-aarch64")
-    assert_golden(["qemu-aarch64", build(variant, tmp_path)], ["baseline", "neon"])
+    assert_same_bytes(["qemu-aarch64", build(variant, tmp_path)], ["baseline", "neon"])
 
 
 def test_the_avx512_kernels_agree_on_stand_ins_for_their_intrinsics(tmp_path):
     require("clang")
     if platform.machine() != "x86_64" or not Path("/usr/include/simde").is_dir():
         pytest.skip("needs x86-64 and SIMDe's headers (libsimde-dev)")
-    assert_golden([build("simde", tmp_path)], ["avx512"])
+    assert_same_bytes([build("simde", tmp_path)], ["avx512"])

@@ -2,8 +2,10 @@
 
 import multiprocessing
 import os
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import golden
@@ -12,7 +14,6 @@ import pytest
 from workloads import SUN, TECHNIQUES, cube_frame, linux_only, meanwhile, terrain_arrays, view
 
 import pyshadow as ps
-from pyshadow import _core
 from pyshadow.backend import OUTPUTS
 
 
@@ -125,21 +126,24 @@ def test_a_mesh_that_is_forced_writable_and_changed_cannot_crash_a_render(techni
         assert {draw() for _ in range(3)} == {expected}
 
 
-def test_indices_that_change_while_the_core_reads_them_cannot_crash_it():
+def first_frames_while_indices_change():
     vertices, faces = terrain_arrays(20_000)
-    sound = faces[-1].copy()
+    meshes = [ps.Mesh(vertices, faces)]
 
     def scribble():
-        faces[-1] = 2**31 - 1
-        faces[-1] = sound
+        indices = meshes[-1].faces
+        indices.flags.writeable = True
+        indices[-1] = 2**31 - 1
+        indices[-1] = faces[-1]
 
-    def accepted():
-        try:
-            return _core.geometry(vertices / 8, faces, None, None, None, None, 2) is not None
-        except ValueError:
-            return False
-
+    sys.setswitchinterval(1e-4)
     with meanwhile(scribble):
         for _ in range(60):
-            accepted()
-    assert accepted()
+            meshes.append(ps.Mesh(vertices, faces))
+            with suppress(ValueError):
+                ps.render(ps.Scene(meshes[-1]), view(8, 8), SUN, shadows=None)
+    return cube_frame().sha256
+
+
+def test_indices_that_change_while_a_mesh_is_being_prepared_cannot_crash_it(isolated):
+    assert isolated(first_frames_while_indices_change) == cube_frame().sha256
