@@ -1,10 +1,5 @@
 // From a visible point to its place in a layer, and its bias.
 
-// Constants that each loop over a strip is compiled for.
-typedef struct {
-    bool placed, layered, automatic;
-} lookup_kind;
-
 // One light over one tile.
 typedef struct {
     const light *light;
@@ -34,23 +29,18 @@ INLINE lookup lookup_of(const ps_view *view, const light *lit, int tile) {
 
 INLINE vi fixed(vf a) { return rounded(vf_clamp(a, -0x1p21F, 0x1p21F)); }
 
-// How the receivers' planes lie in a layer. Under a sun it depends on the triangles alone, so it is kept while they
-// are.
+// How the receivers' planes lie in a layer.
 typedef struct {
     vf across, along; // the normals, in the layer's axes
     vf per_cosine;
     vf slope_x, slope_y; // the change of depth from one texel to the next
     vi tilt_x, tilt_y;
     vf slope, automatic_bias;
-    const record *triangles;
-    const layer *map;
 } slant;
 
 // docs/arithmetic.md explains each term of the automatic bias.
 INLINE void find_slant(const lookup *self, const layer *map, const record *triangles, vf w, vf per_cosine,
                        bool automatic, slant *out) {
-    out->triangles = triangles;
-    out->map = map;
     out->across = vf3_along(&map->axes->across, triangles->face);
     out->along = vf3_along(&map->axes->along, triangles->face);
     out->per_cosine = per_cosine;
@@ -68,45 +58,36 @@ INLINE void find_slant(const lookup *self, const layer *map, const record *trian
     out->tilt_y = fixed(out->slope_y);
 }
 
-INLINE void probe_layer(const lookup *self, const layer *map, const surface *s, const incidence *in, vf cosine,
-                        lookup_kind kind, slant *plane, probe *p) {
-    const ps_settings *settings = &self->settings;
+INLINE vf w_at(const layer *map, bool placed, vf3 point) { return placed ? vf3_evaluate(&map->w, point) : vf_all(1); }
+
+// Sets a probe's column and row, and its depth less a constant bias. `plane` may be null if there is no normal offset.
+INLINE void place_probe(const lookup *self, const layer *map, const surface *s, bool placed, const slant *plane,
+                        probe *p) {
     vf3 point = s->point;
-    vf column = vf3_evaluate(&map->column, point), row = vf3_evaluate(&map->row, point);
-    vf depth = vf3_evaluate(&map->depth, point), w = vf_all(1), bias = vf_all(0);
-    if (kind.placed) {
-        w = vf3_evaluate(&map->w, point);
-        vf per_w = 1 / w;
-        column *= per_w;
-        row *= per_w;
-    }
-    if (!kind.automatic && !self->follows_surface) {
-        p->column = fixed(column);
-        p->row = fixed(row);
-        p->depth = fixed(depth) - settings->bias;
-        return;
-    }
-    if (kind.placed || plane->triangles != s->triangles || plane->map != map)
-        find_slant(self, map, s->triangles, w, kind.placed ? w / (cosine * in->distance) : 1 / cosine, kind.automatic,
-                   plane);
-    if (self->follows_surface)
-        bias = plane->slope * (float)settings->slope_bias;
-    if (self->follows_surface && settings->normal_offset > 0) {
-        float offset = (float)settings->normal_offset;
+    vf w = w_at(map, placed, point), per_w = 1 / w, depth = vf3_evaluate(&map->depth, point);
+    vf column = vf3_evaluate(&map->column, point) * per_w, row = vf3_evaluate(&map->row, point) * per_w;
+    if (plane) {
+        float offset = (float)self->settings.normal_offset;
         column += plane->across * (64 * offset);
         row += plane->along * (64 * offset);
         depth += vf3_along(&map->axes->ahead, s->triangles->face) * w * (map->texel_depth * offset);
     }
-    vi x = fixed(column), y = fixed(row);
-    if (kind.automatic) {
-        bias +=
-            plane->automatic_bias + (self->error + self->error_per_z * point.z) * map->depth_scale * plane->per_cosine;
-        p->tilt =
-            fixed((plane->slope_x * to_float(32 - (x & 63)) + plane->slope_y * to_float(32 - (y & 63))) * (1.0F / 64));
+    p->column = fixed(column);
+    p->row = fixed(row);
+    p->depth = fixed(depth) - greatest_int(self->settings.bias, 0);
+}
+
+// Applies the bias that depends on the receiver's plane.
+INLINE void slant_probe(const lookup *self, const layer *map, const surface *s, bool automatic, const slant *plane,
+                        probe *p) {
+    vf bias = plane->slope * (float)self->settings.slope_bias;
+    if (automatic) {
+        bias += plane->automatic_bias +
+                (self->error + self->error_per_z * s->point.z) * map->depth_scale * plane->per_cosine;
+        vf to_centre = plane->slope_x * to_float(32 - (p->column & 63)) + plane->slope_y * to_float(32 - (p->row & 63));
+        p->tilt = fixed(to_centre * (1.0F / 64));
         p->tilt_x = plane->tilt_x;
         p->tilt_y = plane->tilt_y;
     }
-    p->column = x;
-    p->row = y;
-    p->depth = fixed(depth) - fixed(bias) - (kind.automatic ? 0 : settings->bias);
+    p->depth -= fixed(bias);
 }

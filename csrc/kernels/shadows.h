@@ -39,28 +39,26 @@ INLINE void sum_visits_by_size(const lookup *self, const visit *first, const vis
         sum_visits(self, first, end, box_side(self), tilted, strip, out);
 }
 
-static __attribute__((noinline)) void make_visits(const lookup *self, const visit *first, const visit *end,
+static __attribute__((noinline)) void make_visits(const lookup *self, visit *first, const visit *end,
                                                   const surface_strip *strip, strip_light *out) {
+    aim_visits(self, first, end);
     if (self->settings.bias == PS_AUTO)
         sum_visits_by_size(self, first, end, true, strip, out);
     else
         sum_visits_by_size(self, first, end, false, strip, out);
 }
 
-INLINE void map_strip(const lookup *self, const surface_strip *strip, lookup_kind kind, strip_light *out) {
+INLINE void map_strip(const lookup *self, const surface_strip *strip, bool placed, strip_light *out) {
     const light *lit = self->light;
-    visit_plan plan;
-    visit *visits = begin_plan(&plan), *end = visits;
+    visit visits[QUEUED_VISITS], *end = visits;
     for (int index = 0; index < strip->count; index++) {
         const surface *s = &strip->found[index];
-        incidence in = incidence_at(lit, kind.placed, s->point);
+        incidence in = incidence_at(lit, placed, s->point);
         vf cosine = vf3_dot(s->triangles->face, in.to_light);
         vm turned = turned_to_light(s, cosine), reached = turned & in.in_cone;
         out->reached[index] = reached;
         out->share[index] = vi_all(0);
-        vm asked = kind.placed && !lit->beyond_cone ? reached : turned;
-        if (vm_any(asked))
-            end = plan_visits(self, s, &in, cosine, asked, kind, &plan, end);
+        end = plan_visits(lit->maps, s, &in, cosine, placed && !lit->beyond_cone ? reached : turned, end);
         if (end > visits + STRIP_VECTORS) {
             make_visits(self, visits, end, strip, out);
             end = visits;
@@ -71,21 +69,12 @@ INLINE void map_strip(const lookup *self, const surface_strip *strip, lookup_kin
         out->share[index] >>= BLEND_BITS;
 }
 
-INLINE void map_strip_by_light(const lookup *self, const surface_strip *strip, bool automatic, strip_light *out) {
-    if (self->light->placed)
-        map_strip(self, strip, (lookup_kind){true, true, automatic}, out);
-    else if (self->light->maps->layer_count > 1)
-        map_strip(self, strip, (lookup_kind){false, true, automatic}, out);
-    else
-        map_strip(self, strip, (lookup_kind){false, false, automatic}, out);
-}
-
 static __attribute__((noinline)) void light_strip(const lookup *self, const surface_strip *strip, strip_light *out) {
     const light *lit = self->light;
-    if (lit->maps && self->settings.bias == PS_AUTO)
-        map_strip_by_light(self, strip, true, out);
+    if (lit->maps && lit->placed)
+        map_strip(self, strip, true, out);
     else if (lit->maps)
-        map_strip_by_light(self, strip, false, out);
+        map_strip(self, strip, false, out);
     for (int index = 0; !lit->maps && index < strip->count; index++) {
         const surface *s = &strip->found[index];
         incidence in = incidence_at(lit, lit->placed, s->point);

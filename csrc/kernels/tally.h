@@ -91,19 +91,20 @@ INLINE void tally_visits(tally *sums, const int32_t *ranks, const lookup *look, 
 }
 
 INLINE void tally_biases(tally *sums, const int32_t *ranks, const lookup *look, const surface_strip *strip,
-                         const uint16_t *exact, lookup_kind kind, int pcf, tapped *pixels) {
-    visit_plan plan;
-    visit *ends[STRIP_VECTORS + 1] = {begin_plan(&plan)};
+                         const uint16_t *exact, int pcf, tapped *pixels) {
+    visit visits[QUEUED_VISITS], *ends[STRIP_VECTORS + 1];
     vm turned[STRIP_VECTORS], reached[STRIP_VECTORS];
-    for (int planned = 0, done = 0; done < strip->count; ends[done] = plan.planned) {
-        for (; planned < strip->count && ends[planned] <= plan.planned + STRIP_VECTORS; planned++) {
+    for (int planned = 0, done = 0; done < strip->count;) {
+        ends[done] = visits;
+        for (; planned < strip->count && ends[planned] <= visits + STRIP_VECTORS; planned++) {
             const surface *s = &strip->found[planned];
-            incidence in = incidence_at(look->light, kind.placed, s->point);
+            incidence in = incidence_at(look->light, look->light->placed, s->point);
             vf cosine = vf3_dot(s->triangles->face, in.to_light);
             turned[planned] = turned_to_light(s, cosine);
             reached[planned] = turned[planned] & in.in_cone;
-            ends[planned + 1] = plan_visits(look, s, &in, cosine, turned[planned], kind, &plan, ends[planned]);
+            ends[planned + 1] = plan_visits(look->light->maps, s, &in, cosine, turned[planned], ends[planned]);
         }
+        aim_visits(look, visits, ends[planned]);
         for (; done < planned; done++) {
             pixels->truth = truth_of(sums, look->light, &strip->found[done], exact);
             pixels->turned = turned[done];
@@ -139,7 +140,7 @@ static void score_tile(void *context, int tile, worker *self) {
     const uint16_t *exact = view->truth->blocked + (size_t)tile * TILE_PIXELS;
     record_store store;
     open_store(&store, view, look.area, self->scratch);
-    lookup_kind kind = {look.light->placed, state->ranks && look.light->maps->layer_count > 1, false};
+
     tapped pixels;
     for (int free_taps = 0; state->ranks && free_taps <= look.taps; free_taps++) {
         pixels.shares[free_taps] = free_taps * PS_ONE / look.taps;
@@ -150,10 +151,10 @@ static void score_tile(void *context, int tile, worker *self) {
         find_surfaces(&store, &view->tiles[tile], row, false, &strip);
         if (!state->ranks)
             tally_setting(&sums, &look, &strip, exact);
-        else if (!kind.placed && !kind.layered && box_side(&look) == 1)
-            tally_biases(&sums, state->ranks, &look, &strip, exact, (lookup_kind){false, false, false}, 1, &pixels);
+        else if (box_side(&look) == 1)
+            tally_biases(&sums, state->ranks, &look, &strip, exact, 1, &pixels);
         else
-            tally_biases(&sums, state->ranks, &look, &strip, exact, kind, box_side(&look), &pixels);
+            tally_biases(&sums, state->ranks, &look, &strip, exact, box_side(&look), &pixels);
     }
     state->tallies[self->index] = sums;
 }
