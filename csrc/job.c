@@ -6,13 +6,20 @@
 
 static const double POLL_SECONDS = 0.05;
 
+// Each thread starts on a run of tasks of its own. Neighbouring tiles read the same data, and from frame to frame the
+// lines of the outputs stay in one core's cache.
+typedef struct {
+    _Alignas(64) atomic_int next;
+    int end;
+} share;
+
 typedef struct {
     job *job;
     task *run;
     void *context;
     size_t scratch_size;
-    int count;
-    _Alignas(64) atomic_int next;
+    int threads;
+    share *shares;
 } step;
 
 void job_start(job *self, const ps_run *run) {
@@ -57,15 +64,23 @@ static void take_tasks(void *context, int thread) {
     worker self = {current->job, thread, NULL};
     if (current->scratch_size && !(self.scratch = ps_allocate(current->scratch_size)))
         job_fail(self.job, PS_NO_MEMORY);
-    for (int index; !should_stop(&self) && (index = atomic_fetch_add(&current->next, 1)) < current->count;)
-        current->run(current->context, index, &self);
+    for (int turn = 0; turn < current->threads; turn++) {
+        share *from = &current->shares[(thread + turn) % current->threads];
+        for (int index; from->next < from->end && !should_stop(&self) && (index = from->next++) < from->end;)
+            current->run(current->context, index, &self);
+    }
     ps_release(self.scratch);
 }
 
 static void poll_while_waiting(void *context) { poll_interruption(((step *)context)->job); }
 
 bool job_run(job *self, int count, task *run, void *context, size_t scratch_size) {
-    step current = {self, run, context, scratch_size, count, 0};
-    run_on_threads(least_int(self->run.threads, count), take_tasks, poll_while_waiting, &current);
+    share shares[PS_MAX_THREADS];
+    step current = {self, run, context, scratch_size, least_int(self->run.threads, count), shares};
+    for (int thread = 0; thread < current.threads; thread++) {
+        atomic_init(&shares[thread].next, thread ? shares[thread - 1].end : 0);
+        shares[thread].end = (int)((int64_t)count * (thread + 1) / current.threads);
+    }
+    run_on_threads(current.threads, take_tasks, poll_while_waiting, &current);
     return atomic_load(&self->status) == PS_OK;
 }
