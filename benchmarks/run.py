@@ -21,7 +21,7 @@ GROUPS = {
     group.__name__: group
     for group in (
         *(against_gl.frames, against_gl.defaults, against_gl.lights, against_gl.sizes, against_gl.first_frame),
-        *(against_gl.sweep, studies.axes),
+        *(against_gl.sweep, studies.axes, studies.accuracy),
         *(features.techniques, features.options, features.materials, features.threads, features.scenes),
         *(interfaces.loading, interfaces.saving, interfaces.commands, interfaces.reference),
     )

@@ -1,4 +1,4 @@
-"""The groups that time sweeps and what is built on them."""
+"""The groups that time sweeps, or use them."""
 
 import multiprocessing
 from collections.abc import Callable, Iterator
@@ -39,6 +39,19 @@ def axes(bench: Workbench) -> Iterator[Row]:
         yield _study(bench, "4 of resolution, in 2 processes", partial(sweep, resolution=resolutions, executor=pool))
     yield _study(bench, f"tune, to {ERROR_BUDGET:.0%}", partial(ps.tune, max_error=ERROR_BUDGET))
     yield _study(bench, "diagnose", partial(ps.diagnose, shadows=bench.shadow_map(bias=0)))
+
+
+def accuracy(bench: Workbench) -> Iterator[Row]:
+    """Share of light-facing pixels that differ from `Traced()`, with hard shadows and maps of half the usual size."""
+    defaults = ps.ShadowMap(bench.scale.resolution // 2, pcf=1)
+    for label, stage in bench.stages("balls", "knot", "town", "hills").items():
+        sweep = partial(ps.sweep, stage.scene, bench.camera(stage), stage.sun, shadows=defaults, progress=False)
+        errors = {
+            "One map, best constant bias": sweep(fit="scene", bias=range(0, 8192, 8)).error.min(),
+            "One map, automatic bias": sweep(fit="scene").error,
+            "Defaults": sweep().error,
+        }
+        yield {"Case": label} | {column: f"{float(error):.3%}" for column, error in errors.items()}
 
 
 def _study(bench: Workbench, case: str, call: Callable[..., object]) -> Row:

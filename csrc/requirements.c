@@ -3,8 +3,8 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#if !defined(__clang__) && !(defined(__GNUC__) && __GNUC__ >= 9)
-#error "the kernels are written on the vector types of GCC 9+ and Clang"
+#if !defined(__clang__) && !(defined(__GNUC__) && __GNUC__ >= 10)
+#error "the kernels are written on the vector types of GCC 10+ and Clang"
 #endif
 #if defined(__FAST_MATH__) || FLT_EVAL_METHOD > 0 && FLT_EVAL_METHOD < 16
 #error "the same bytes everywhere need strict IEEE arithmetic"

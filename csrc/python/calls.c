@@ -1,7 +1,18 @@
 // Lets go of the GIL for a call into the core, and turns its status into an exception.
 #include "binding.h"
 
+#ifdef __linux__
+#include <sys/syscall.h>
+#include <unistd.h>
+static bool is_main_thread(void) { return syscall(SYS_gettid) == getpid(); }
+#else
+static bool is_main_thread(void) { return true; }
+#endif
+
 static bool signal_raised(void *context) {
+    // Only the main thread handles signals. Any other could be ended, in mid-job, by asking for the GIL at shutdown.
+    if (!is_main_thread())
+        return false;
     call *self = context;
     PyEval_RestoreThread(self->thread);
     bool raised = PyErr_CheckSignals() < 0;
