@@ -50,10 +50,10 @@ INLINE void find_slant(const lookup *self, const layer *map, const record *trian
     if (!automatic)
         return;
     vf texel_area = map->texel_area * w * w * per_cosine;
-    vf roughness = texel_area / (texel_area + triangles->area * 0.5F); // near 1 where a texel spans many triangles
-    vf texels = (1 + 2 * self->reach) + roughness * (6 + 8 * self->reach);
+    vf roughness = texel_area / (texel_area + triangles->area * 0.25F); // near 1 where a texel spans many triangles
+    vf texels = (1 + 2 * self->reach) + roughness * (7 + 8 * self->reach);
     vf flat = vf_min(map->texel_depth * w * texels, vf_all(PS_ONE >> 4)); // or a coarse map would lose whole shadows
-    out->automatic_bias = (2 + self->reach) + out->slope * (0.25F + 0.25F * roughness) + flat;
+    out->automatic_bias = (2 + self->reach) + out->slope * (0.1875F + 0.125F * roughness) + flat;
     out->tilt_x = fixed(out->slope_x);
     out->tilt_y = fixed(out->slope_y);
 }

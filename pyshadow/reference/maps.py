@@ -102,11 +102,11 @@ def _filtered(
     if settings.bias == AUTO:
         reach = filter_reach(settings)
         texel_area = f32(LENGTH_SCALE**2 / np.float64(fit.scale_x * fit.scale_y)) * w * w * per_cosine
-        roughness = texel_area / (texel_area + surface.area[served] * 0.5)
-        texels = (1 + 2 * reach) + roughness * (6 + 8 * reach)
+        roughness = texel_area / (texel_area + surface.area[served] * 0.25)
+        texels = (1 + 2 * reach) + roughness * (7 + 8 * reach)
         error = (lens.error + lens.error_per_z * point[2]) * f32(depth_scale) * per_cosine
         flat = np.fmin(texel_depth * w * texels, f32(ONE // 16))
-        bias = bias + ((2 + reach) + slope * (0.25 + 0.25 * roughness) + flat + error)
+        bias = bias + ((2 + reach) + slope * (0.1875 + 0.125 * roughness) + flat + error)
         tilt = whole((slope_x * f32(32 - column % 64) + slope_y * f32(32 - row % 64)) * (1 / 64))
     bias, slope_x, slope_y = whole(bias), whole(slope_x), whole(slope_y)
 
