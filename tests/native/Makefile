@@ -12,7 +12,8 @@ SECONDS := 600
 
 # Instrumented kernels take minutes to compile if everything is inlined.
 INSTRUMENTED := clang -O1 -gline-tables-only -Dalways_inline=unused
-compile.asan := $(INSTRUMENTED) -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
+COVERAGE := -fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp
+compile.asan := $(INSTRUMENTED) $(COVERAGE) -fsanitize=address,undefined -fno-sanitize-recover=all
 compile.tsan := $(INSTRUMENTED) -fsanitize=thread
 compile.gcc-O0 := gcc -O0
 compile.gcc-O3 := gcc -O3

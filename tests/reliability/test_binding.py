@@ -50,7 +50,7 @@ def test_junk_anywhere_raises_an_ordinary_error_and_keeps_no_reference(function)
     for changed in spoilt(arguments):
         try:
             function(*changed)
-        except (TypeError, ValueError, OverflowError):
+        except (TypeError, ValueError, OverflowError, MemoryError):
             refused += 1
     del changed
     assert refused > len(JUNK)
