@@ -18,14 +18,6 @@ pass raster_pass(const packet_list *list, projection through, int width, int hei
         .list = list, .projection = through, .window = {0, 0, (float)width, (float)height, far_key}, .slack = 1.0 / 64};
 }
 
-static float lesser(float a, float b) { return a < b ? a : b; }
-static float greater(float a, float b) { return a > b ? a : b; }
-
-static patch patch_union(patch a, patch b) {
-    return (patch){lesser(a.left, b.left), lesser(a.top, b.top), greater(a.right, b.right), greater(a.bottom, b.bottom),
-                   greater(a.nearest, b.nearest)};
-}
-
 // How far `f` can stray within the box from its value at the centre.
 static inline double spread(form f, centred_box b) { return dot(absolute(gradient(f)), b.half) + ROUNDING * fabs(f.w); }
 

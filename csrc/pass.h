@@ -52,6 +52,14 @@ static inline void place_projection(const pass *self, const instance *owner, pro
     }
 }
 
+static inline float lesser(float a, float b) { return a < b ? a : b; }
+static inline float greater(float a, float b) { return a > b ? a : b; }
+
+static inline patch patch_union(patch a, patch b) {
+    return (patch){lesser(a.left, b.left), lesser(a.top, b.top), greater(a.right, b.right), greater(a.bottom, b.bottom),
+                   greater(a.nearest, b.nearest)};
+}
+
 static inline patch branch_of(const node *parent, int branch) {
     return (patch){parent->left[branch], parent->top[branch], parent->right[branch], parent->bottom[branch],
                    parent->nearest[branch]};

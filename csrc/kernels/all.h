@@ -23,6 +23,7 @@
 #include "shade.h"
 #include "tally.h"
 #include "receivers.h"
+#include "occluders.h"
 #include "trace.h"
 // clang-format on
 

@@ -53,12 +53,25 @@ static __attribute__((noinline)) void refresh_regions(canvas *self) {
     self->cells_since_refresh = 0;
 }
 
-// Whether pixels `left` to `right` and `top` to `bottom` all hold something nearer than `key`.
-INLINE bool is_hidden(const canvas *self, unsigned left, unsigned top, unsigned right, unsigned bottom, float key) {
-    unsigned open = 0;
-    for (int lane = 0; lane < REGION_COUNT; lane += LANES)
-        open |= vm_bits(vf_at_most(vf_load(self->farthest + lane), vf_all(key))) << lane;
+// The regions that pixels `left` to `right` and `top` to `bottom` touch.
+INLINE unsigned regions_of(unsigned left, unsigned top, unsigned right, unsigned bottom) {
     unsigned columns = (2U << right / REGION) - (1U << left / REGION);
-    unsigned rows = (16U << bottom / REGION * 4) - (1U << top / REGION * 4);
-    return !(open & columns * 0x1111 & rows);
+    return columns * 0x1111 & ((16U << bottom / REGION * 4) - (1U << top / REGION * 4));
+}
+
+// The regions where something may show that is no nearer than `key`, nor than a plane with these float terms.
+INLINE unsigned open_regions(const canvas *self, float key, const float *plane) {
+    unsigned open = 0;
+    for (int lane = 0; lane < REGION_COUNT; lane += LANES) {
+        vf nearest = vf_all(key);
+        if (plane) { // as fill_cell steps it; rounding keeps order, so a corner has the greatest
+            vf column = to_float((lane_numbers() & 3) * REGION),
+               row = to_float(((lane_numbers() + lane) >> 2) * REGION);
+            vf across = vf_max(plane[0] * column, plane[0] * (column + (REGION - 1)));
+            vf down = vf_max(plane[1] * row, plane[1] * (row + (REGION - 1)));
+            nearest = vf_min((plane[2] + down) + across, nearest);
+        }
+        open |= vm_bits(vf_at_most(vf_load(self->farthest + lane), nearest)) << lane;
+    }
+    return open;
 }

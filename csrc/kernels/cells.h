@@ -102,6 +102,23 @@ INLINE unsigned list_small(const prepared *t, int lane, unsigned lanes, cell_lis
     return small;
 }
 
+// The triangles that no edge keeps wholly out of their own span of pixels. A long, slanting one spans many in vain.
+INLINE unsigned crossing_bits(const prepared *t) {
+    unsigned bits = 0;
+    for (int lane = 0; lane < PACKET; lane += LANES) {
+        vi origins[3], steps[3];
+        for (int edge = 0; edge < 3; edge++) {
+            vi a = vi_load(t->a[edge] + lane), b = vi_load(t->b[edge] + lane);
+            vi column = vi_select(vi_less(a, vi_all(0)), vi_load(t->left + lane), vi_load(t->right + lane));
+            vi row = vi_select(vi_less(b, vi_all(0)), vi_load(t->top + lane), vi_load(t->bottom + lane));
+            origins[edge] = vi_load(t->c[edge] + lane);
+            steps[edge] = (vi)((vu)a * (vu)column + (vu)b * (vu)row);
+        }
+        bits |= (inside_bits(origins, steps) & ALL_LANES) << lane;
+    }
+    return bits;
+}
+
 INLINE void fill_each(canvas *self, const prepared *t, unsigned lanes, fill_mode mode, bool cut_out) {
     fill_target to = {self, self->key, self->slot, mode, cut_out};
     cell_list small;
@@ -117,9 +134,12 @@ INLINE void fill_each(canvas *self, const prepared *t, unsigned lanes, fill_mode
         fill_cell(to, t, lane, &with, entry % TILE_CELLS, &small.edges[0][index], MOST_LISTED);
     }
     self->cells_since_refresh += count / 4;
-    FOR_EACH_BIT (lane, lanes) {
+    FOR_EACH_BIT (lane, lanes ? lanes & crossing_bits(t) : 0) {
         int left = t->left[lane], top = t->top[lane], right = t->right[lane], bottom = t->bottom[lane];
-        if (mode != STENCIL && is_hidden(self, left, top, right, bottom, t->greatest_key[lane]))
+        const float(*key)[PACKET] = t->plane[KEY_PLANE];
+        float plane[3] = {key[0][lane], key[1][lane], key[2][lane]};
+        if (mode != STENCIL &&
+            !(regions_of(left, top, right, bottom) & open_regions(self, t->greatest_key[lane], plane)))
             continue;
         bool roomy = mode != STENCIL && least_int(right - left, bottom - top) >= ROOMY_PIXELS;
         self->cells_since_refresh += roomy ? fill_large(to, t, (int)lane, true) : fill_large(to, t, (int)lane, false);

@@ -1,12 +1,19 @@
 // Fills one triangle into one cell, with integer edge functions (Pineda 1988).
 
-// Equal keys go to the lower triangle index, so the order of drawing cannot matter.
-static __attribute__((noinline)) void break_ties(const canvas *self, int32_t *slots, unsigned tied, int slot) {
+// Equal keys go to the lower triangle index, so the order of drawing cannot matter. Returns a slot that `slot` loses
+// to.
+static __attribute__((noinline)) int break_ties(const canvas *self, int32_t *slots, vm tied, int slot) {
     const packet_list *list = self->pass->list;
-    int32_t id = triangle_id_of(list, slot);
-    FOR_EACH_BIT (lane, tied)
-        if (slots[lane] != NO_SLOT && id < triangle_id_of(list, slots[lane]))
-            slots[lane] = slot;
+    int32_t id = triangle_id_of(list, slot), winner = NO_SLOT;
+    vi held = vi_load(slots);
+    for (vm same; vm_any(tied);) {
+        int rival = take_equal(held, &tied, &same);
+        if (rival != NO_SLOT && id < triangle_id_of(list, rival))
+            vi_store(slots, vi_select(same, vi_all(slot), vi_load(slots)));
+        else
+            winner = rival;
+    }
+    return winner;
 }
 
 INLINE vf plane_at(const prepared *t, int kind, int lane, vf column, vf row) {
@@ -24,7 +31,8 @@ typedef struct {
 } fill_target;
 
 // `signs` is negative outside the triangle.
-INLINE void fill_vector(fill_target to, const prepared *t, int lane, int offset, vi signs, vf key, vf column, vf row) {
+INLINE void fill_vector(fill_target to, const prepared *t, int lane, int offset, vi signs, vf key, vf column, vf row,
+                        int *winner) {
     vf held = vf_load(to.keys + offset);
     if (to.cut_out && vm_any(vi_less(vi_all(-1), signs) & vf_at_most(held, key))) {
         vf w = 1 / plane_at(t, UNIT_PLANE, lane, column, row);
@@ -44,21 +52,23 @@ INLINE void fill_vector(fill_target to, const prepared *t, int lane, int offset,
     }
     vf_store(to.keys + offset, vf_max(key, held));
     vi_store(to.slots + offset, vi_select(vf_less(held, key), vi_all(t->slot[lane]), slots));
-    unsigned tied = vm_bits(vf_equal(held, key));
-    if (__builtin_expect(tied != 0, 0))
-        break_ties(to.canvas, to.slots + offset, tied, t->slot[lane]);
+    vm tied = vf_equal(held, key);
+    if (__builtin_expect(vm_any(tied), 0) && vm_any(tied & ~vi_equal(slots, vi_all(*winner))))
+        *winner = break_ties(to.canvas, to.slots + offset, tied, t->slot[lane]);
 }
 
 // One triangle, in every lane.
 typedef struct {
     vi within_cell[PARTS][3]; // each edge at each pixel of a cell, less its value at the first
     vf key_x, key_y, key_origin, greatest_key;
+    int winner; // of the latest tie that it lost, which a coplanar twin would repeat at every pixel
 } brush;
 
 // `steps` holds each edge's a and b as two 16-bit numbers, which is quicker; it is null if they do not fit.
 INLINE brush brush_of(const prepared *t, int lane, const int32_t (*steps)[PACKET]) {
     const float(*key)[PACKET] = t->plane[KEY_PLANE];
     brush made;
+    made.winner = NO_SLOT;
     made.key_x = vf_all(key[0][lane]);
     made.key_y = vf_all(key[1][lane]);
     made.key_origin = vf_all(key[2][lane]);
@@ -74,7 +84,7 @@ INLINE brush brush_of(const prepared *t, int lane, const int32_t (*steps)[PACKET
 }
 
 // `edges` are those at the cell's first pixel, `stride` apart; or null if the triangle covers the cell.
-INLINE void fill_cell(fill_target to, const prepared *t, int lane, const brush *with, size_t cell, const int32_t *edges,
+INLINE void fill_cell(fill_target to, const prepared *t, int lane, brush *with, size_t cell, const int32_t *edges,
                       size_t stride) {
     vf column = cell_columns(cell), along = with->key_x * column;
     vi first[3];
@@ -85,6 +95,6 @@ INLINE void fill_cell(fill_target to, const prepared *t, int lane, const brush *
         vf row = cell_rows(cell, part),
            key = vf_min((with->key_origin + with->key_y * row) + along, with->greatest_key);
         vi signs = edges ? (first[0] + within[0]) | (first[1] + within[1]) | (first[2] + within[2]) : vi_all(0);
-        fill_vector(to, t, lane, (int)cell * CELL_PIXELS + part * LANES, signs, key, column, row);
+        fill_vector(to, t, lane, (int)cell * CELL_PIXELS + part * LANES, signs, key, column, row, &with->winner);
     }
 }

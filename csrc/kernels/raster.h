@@ -150,7 +150,8 @@ INLINE int sort_branches(const node *parent, unsigned chosen, int order[BRANCHES
     _Alignas(64) int32_t ranks[BRANCHES]; // ordered like the keys, and all different
     for (int lane = 0; lane < BRANCHES; lane += LANES) {
         vi bits = (vi)vf_load(parent->nearest + lane);
-        vi_store(ranks + lane, ((bits ^ (bits >> 31 & INT32_MAX)) & -BRANCHES) | (lane_numbers() + lane));
+        vi_store(ranks + lane,
+                 ((bits ^ (bits >> 31 & INT32_MAX)) & -BRANCHES) | (BRANCHES - 1 - lane - lane_numbers()));
     }
     FOR_EACH_BIT (branch, chosen) {
         unsigned nearer = 0;
@@ -177,8 +178,9 @@ static bool draw_node(canvas *self, int level, int index) {
         if (self->mode != STENCIL) {
             if (self->cells_since_refresh > CELLS_PER_REFRESH)
                 refresh_regions(self);
-            if (is_hidden(self, pixel_within(bounds.left, area.x), pixel_within(bounds.top, area.y),
-                          pixel_within(bounds.right, area.x), pixel_within(bounds.bottom, area.y), bounds.nearest))
+            unsigned regions = regions_of(pixel_within(bounds.left, area.x), pixel_within(bounds.top, area.y),
+                                          pixel_within(bounds.right, area.x), pixel_within(bounds.bottom, area.y));
+            if (!(regions & open_regions(self, bounds.nearest, NULL)))
                 continue;
         }
         int child = index * BRANCHES + order[place];

@@ -2,6 +2,7 @@
 
 // A bundle that meets more branches than this has each of its rays checked; it may straddle a silhouette.
 enum { MOST_UNCHECKED = 3 };
+enum { WIDE_PACKET = 24 }; // cells
 
 typedef struct {
     receivers from;
@@ -10,6 +11,7 @@ typedef struct {
     double y[TILE_PIXELS], key[TILE_PIXELS];
     node rays[TILE_CELLS];     // the same as floats, in `left`, `top` and `nearest`
     patch bundles[TILE_CELLS]; // around each cell's rays, with the least key
+    patch all_rays;
     uint16_t open[TILE_CELLS]; // rays that have met nothing yet
     uint16_t hidden[TILE_CELLS];
     const pass *pass;
@@ -18,65 +20,6 @@ typedef struct {
     projection through; // of `owner`
     int packets_tested;
 } tracer;
-
-// A ray (x, y, 1) is inside when no edge is negative. Neighbours' edges are exact opposites, so nothing slips between.
-typedef struct {
-    node bounds;
-    double edge[3][3][PACKET];
-    double plane[PLANE_KINDS][3][PACKET];
-} occluders;
-
-INLINE void store_terms(double terms[3][PACKET], int lane, vd3 values) {
-    vd_store(terms[0] + lane, values.x);
-    vd_store(terms[1] + lane, values.y);
-    vd_store(terms[2] + lane, values.z);
-}
-
-INLINE vd terms_at(const double terms[3][PACKET], int lane, vd x, vd y) {
-    return terms[0][lane] * x + terms[1][lane] * y + terms[2][lane];
-}
-
-INLINE void bound_triangles(const triangles *t, double slack, bool perspective, node *bounds, int lane) {
-    image seen = image_of(t, perspective);
-    vd spread = vd_all(slack);
-    if (perspective) { // a corner behind the light leaves the image unbounded
-        vd least_w = vd_min(vd_min(t->corner[0].z, t->corner[1].z), t->corner[2].z);
-        spread = vd_select((vl)(least_w > 0), spread, vd_all(NAN));
-    }
-    vd_store_floats(bounds->left + lane, vd_max(least_of_three(seen.x) - spread, vd_all(-INFINITY)));
-    vd_store_floats(bounds->top + lane, vd_max(least_of_three(seen.y) - spread, vd_all(-INFINITY)));
-    vd_store_floats(bounds->right + lane, vd_min(greatest_of_three(seen.x) + spread, vd_all(INFINITY)));
-    vd_store_floats(bounds->bottom + lane, vd_min(greatest_of_three(seen.y) + spread, vd_all(INFINITY)));
-    vd_store_floats(bounds->nearest + lane, vd_min(greatest_of_three(seen.key) + spread, vd_all(INFINITY)));
-}
-
-// Returns the lanes that can cast a shadow.
-INLINE unsigned prepare_occluders(const tracer *self, int index, bool perspective, occluders *made) {
-    const ps_geometry *geometry = self->owner->geometry;
-    unsigned casting = 0;
-    for (int lane = 0; lane < PACKET; lane += HALF) {
-        triangles t = project_triangles(&self->through, &geometry->packets[index], lane, perspective);
-        bound_triangles(&t, self->pass->slack, perspective, &made->bounds, lane);
-        weights w = weights_of(&t);
-        vd3 second = vd3_subtract(t.corner[1], t.corner[0]), third = vd3_subtract(t.corner[2], t.corner[0]);
-        vd edge_on = ON_SURFACE * ON_SURFACE * vd3_dot(w.sum, w.sum) +
-                     0x1p-88 * (vd3_dot(second, second) + vd3_dot(third, third));
-        casting |= (vd_less_bits(edge_on, w.determinant * w.determinant) &
-                    unculled_bits(&t, kept_sign(self->owner, PS_CULL_NONE)))
-                   << lane;
-        vd sign = vd_select((vl)(w.determinant < 0), vd_all(-1), vd_all(1));
-        for (int from = 0; from < 3; from++)
-            store_terms(made->edge[from], lane, vd3_scaled(vd3_cross(t.corner[from], t.corner[(from + 1) % 3]), sign));
-        store_terms(made->plane[KEY_PLANE], lane, plane_through(&w, t.key));
-        if (self->owner->least_opaque_alpha) {
-            vd3 planes[PLANE_KINDS];
-            find_uv_planes(&w, &geometry->uv[index], lane, planes);
-            for (int kind = UNIT_PLANE; kind < PLANE_KINDS; kind++)
-                store_terms(made->plane[kind], lane, planes[kind]);
-        }
-    }
-    return casting;
-}
 
 static unsigned opaque_rays(const tracer *self, const occluders *t, int lane, int cell, unsigned hit) {
     _Alignas(64) float uv[2][CELL_PIXELS];
@@ -109,9 +52,8 @@ INLINE unsigned rays_hitting(const tracer *self, const occluders *t, int lane, i
     return hit && self->owner->least_opaque_alpha ? opaque_rays(self, t, lane, cell, hit) : hit;
 }
 
-// Those of the `allowed` branches that an open ray of the cell may meet.
-INLINE unsigned branches_met(const tracer *self, const node *parent, unsigned allowed, int cell) {
-    unsigned met = allowed & branches_meeting(parent, self->bundles[cell]);
+// Those of the `met` branches that hold an open ray of the cell.
+INLINE unsigned branches_holding(const tracer *self, const node *parent, unsigned met, int cell) {
     if (__builtin_popcount(met) <= MOST_UNCHECKED)
         return met;
     const node *rays = &self->rays[cell];
@@ -137,12 +79,20 @@ static void trace_packet(tracer *self, int number, const uint8_t *cells, int cou
     self->owner = owner;
     occluders t;
     int index = number - owner->first_packet;
-    unsigned casting = self->through.perspective ? prepare_occluders(self, index, true, &t)
-                                                 : prepare_occluders(self, index, false, &t);
-    for (const uint8_t *cell = cells; cell < cells + count; cell++)
-        FOR_EACH_BIT (lane, branches_met(self, &t.bounds, casting, *cell))
+    unsigned casting = self->through.perspective
+                           ? prepare_occluders(&self->through, self->pass->slack, owner, index, true, &t)
+                           : prepare_occluders(&self->through, self->pass->slack, owner, index, false, &t);
+    bool is_wide = count > WIDE_PACKET; // then its triangles are larger than a bundle, and their bounds say little
+    if (is_wide)
+        casting &= could_hit(&t, self->all_rays);
+    for (const uint8_t *cell = cells; casting && cell < cells + count; cell++) {
+        unsigned met = casting & branches_meeting(&t.bounds, self->bundles[*cell]);
+        if (is_wide && met & (met - 1))
+            met &= could_hit(&t, self->bundles[*cell]);
+        FOR_EACH_BIT (lane, branches_holding(self, &t.bounds, met, *cell))
             if (!(self->open[*cell] &= ~rays_hitting(self, &t, (int)lane, *cell)))
                 break;
+    }
 }
 
 // False once the job has stopped.
@@ -151,7 +101,8 @@ static bool trace_node(tracer *self, int level, int index, const uint8_t *cells,
     int counts[BRANCHES] = {0};
     unsigned any = 0;
     for (const uint8_t *cell = cells; cell < cells + count; cell++) {
-        unsigned met = branches_met(self, &self->pass->levels[level][index], (1 << BRANCHES) - 1, *cell);
+        const node *parent = &self->pass->levels[level][index];
+        unsigned met = branches_holding(self, parent, branches_meeting(parent, self->bundles[*cell]), *cell);
         any |= met;
         FOR_EACH_BIT (branch, met)
             lists[branch][counts[branch]++] = *cell;
@@ -204,6 +155,12 @@ INLINE void aim_cell(tracer *self, const projection *from_view, int cell) {
         (patch){vf_least(low.x), vf_least(low.y), vf_greatest(high.x), vf_greatest(high.y), vf_least(low.z)};
 }
 
+INLINE patch bundle_union(patch a, patch b) {
+    patch both = patch_union(a, b);
+    both.nearest = lesser(a.nearest, b.nearest);
+    return both;
+}
+
 // Shares a cell's rays among the beam's faces. Those that start behind their own triangle get none.
 INLINE void choose_faces(const tracer *self, const beam *rays, const projection *from_view, int cell,
                          uint16_t chosen[CUBE_FACES][TILE_CELLS]) {
@@ -252,6 +209,7 @@ static void trace_beam(tracer *self, const ps_view *view, const beam *rays) {
         for (int cell = 0; cell < TILE_CELLS; cell++)
             if ((self->open[cell] = chosen[face][cell])) {
                 aim_cell(self, &from_view[face], cell);
+                self->all_rays = count ? bundle_union(self->all_rays, self->bundles[cell]) : self->bundles[cell];
                 cells[count++] = cell;
             }
         self->pass = &rays->faces[face];
