@@ -12,12 +12,13 @@ NOTEBOOKS = sorted(FOLDER.glob("*.ipynb"))
 
 
 def run(notebook, folder):
-    """Returns all outputs, with those inside widgets, where an exception does not stop the run."""
-    NotebookClient(notebook, timeout=300, resources={"metadata": {"path": folder}}).execute()
-    holders = list(notebook.cells)
-    for saved in notebook.metadata.get("widgets", {}).values():
-        holders += [widget["state"] for widget in saved["state"].values()]
-    return [output for holder in holders for output in holder.get("outputs", ())]
+    """Returns all outputs, with those of widgets, where an exception does not stop the run."""
+    client = NotebookClient(notebook, timeout=300, resources={"metadata": {"path": folder}})
+    # Mimicking Output widgets makes nbclient miss a cell's reply now and then (jupyter/nbclient#312).
+    # Without that, what they show stays in the cell.
+    client.comm_open_handlers.clear()
+    client.execute()
+    return [output for cell in notebook.cells for output in cell.get("outputs", ())]
 
 
 def test_the_notebooks_are_found():
