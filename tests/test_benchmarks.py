@@ -14,13 +14,13 @@ def benchmark(*words, **environment):
     return subprocess.run(command, capture_output=True, text=True, env=os.environ | environment, check=False)
 
 
-def test_every_group_prints_a_table_of_times():
+def test_every_group_prints_a_table_of_figures():
     groups = re.findall(r"(?m)^  (\w+) ", benchmark("--help").stdout.partition("groups:")[2])
     result = benchmark("--quick")
     assert result.returncode == 0, result.stderr
     sections = result.stdout.split("\n### ")[1:]
     assert [section.split()[0] for section in sections] == groups != []
-    assert all(re.search(r"\| +[\d.,]+ ms \|", section) for section in sections)
+    assert all(re.search(r"\| +[\d.,]+( ms|%) \|", section) for section in sections)
 
 
 def test_without_gl_it_says_so_and_times_pyshadow_alone(tmp_path):
