@@ -47,6 +47,9 @@ static inline vec3 cross(vec3 a, vec3 b) {
     return (vec3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }
 
+// Twice the triangle's area long.
+static inline vec3 triangle_normal(vec3 a, vec3 b, vec3 c) { return cross(subtract(b, a), subtract(c, a)); }
+
 typedef struct {
     vec3 low, high;
 } range;

@@ -26,11 +26,11 @@ static void count_culled(void *context, int index, worker *self) {
         if (!sign || (state->casters_only && !owner->casts_shadow))
             continue;
         projection through = projection_after(&state->through, &owner->placement);
-        const packet *source = &owner->geometry->packets[number - owner->first_packet];
+        const packet *source = packet_of(owner, number);
         for (int lane = 0; lane < PACKET && source->id[lane] >= 0; lane++) {
             vec3 first = projected(&through, corner_of(source, 0, lane));
-            vec3 normal = cross(subtract(projected(&through, corner_of(source, 1, lane)), first),
-                                subtract(projected(&through, corner_of(source, 2, lane)), first));
+            vec3 normal = triangle_normal(first, projected(&through, corner_of(source, 1, lane)),
+                                          projected(&through, corner_of(source, 2, lane)));
             culled += !(dot(normal, first) * sign > 0);
         }
     }

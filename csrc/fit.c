@@ -63,10 +63,8 @@ static void measure_packets(void *context, int index, worker *self) {
         if (!placed || owner != placed)
             to_axes = affine_after(&state->axes, &owner->placement);
         placed = owner;
-        if (could_extend(&known, &to_axes, &owner->geometry->boxes[number - owner->first_packet]))
-            known = joined(
-                self->job->kernels->measure_packet(&to_axes, &owner->geometry->packets[number - owner->first_packet]),
-                known);
+        if (could_extend(&known, &to_axes, box_of(owner, number)))
+            known = joined(self->job->kernels->measure_packet(&to_axes, packet_of(owner, number)), known);
     }
     state->found[self->index] = known;
 }

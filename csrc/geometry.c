@@ -40,14 +40,17 @@ static void locate_faces(void *context, int index, worker *self) {
     int end = least_int((int)mesh->face_count, (index + 1) * FACES_PER_TASK);
     for (int face = index * FACES_PER_TASK; face < end; face++) {
         range bounds = empty_range();
+        vec3 corners[3];
         for (int corner = 0; corner < 3; corner++) {
             if (vertex_index(mesh, face, corner) >= (size_t)mesh->vertex_count) {
                 job_fail(self->job, PS_INVALID);
                 return;
             }
-            bounds = including(bounds, mesh_corner(mesh, face, corner));
+            corners[corner] = widened(mesh->vertices + 3 * vertex_index(mesh, face, corner));
+            bounds = including(bounds, corners[corner]);
         }
-        vec3 centre = scaled(add(bounds.low, bounds.high), 0.5), normal = face_normal(mesh, face);
+        vec3 centre = scaled(add(bounds.low, bounds.high), 0.5);
+        vec3 normal = triangle_normal(corners[0], corners[1], corners[2]);
         state->faces[face] =
             (located){{(float)centre.x, (float)centre.y, (float)centre.z}, dot(normal, normal) > 0 ? face : -1};
     }

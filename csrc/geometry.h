@@ -51,16 +51,6 @@ static inline size_t vertex_index(const ps_mesh *mesh, int face, int corner) {
     return mesh->faces[3 * (size_t)face + corner];
 }
 
-static inline vec3 mesh_corner(const ps_mesh *mesh, int face, int corner) {
-    return widened(mesh->vertices + 3 * vertex_index(mesh, face, corner));
-}
-
-// Twice the face's area long.
-static inline vec3 face_normal(const ps_mesh *mesh, int face) {
-    vec3 first = mesh_corner(mesh, face, 0);
-    return cross(subtract(mesh_corner(mesh, face, 1), first), subtract(mesh_corner(mesh, face, 2), first));
-}
-
 // Pads the lanes from `count` on, and returns the packet's box.
 box finish_packet(packet *filled, int count);
 

@@ -23,8 +23,8 @@ static vec3 slot_corner(const ps_geometry *geometry, int slot, int corner) {
 }
 
 static vec3 slot_normal(const ps_geometry *geometry, int slot) {
-    vec3 first = slot_corner(geometry, slot, 0);
-    return cross(subtract(slot_corner(geometry, slot, 1), first), subtract(slot_corner(geometry, slot, 2), first));
+    return triangle_normal(slot_corner(geometry, slot, 0), slot_corner(geometry, slot, 1),
+                           slot_corner(geometry, slot, 2));
 }
 
 static int16_t quantised(double value) {

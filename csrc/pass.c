@@ -63,7 +63,7 @@ static patch bound_packet(const pass *self, placed_projection *placed, int numbe
     if (!placed->owner || owner != placed->owner)
         place_projection(self, owner, placed->ends);
     placed->owner = owner;
-    const box *bounds = &owner->geometry->boxes[number - owner->first_packet];
+    const box *bounds = box_of(owner, number);
     vec3 low = widened(bounds->low), high = widened(bounds->high);
     centred_box b = {scaled(add(low, high), 0.5), scaled(subtract(high, low), 0.5)};
     b.half = add(b.half, scaled(add(absolute(low), absolute(high)), ROUNDING));

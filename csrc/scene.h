@@ -44,9 +44,17 @@ static inline const instance *owner_of(const packet_list *list, int packet_numbe
     return &list->instances[list->owners[packet_number]];
 }
 
+static inline const packet *packet_of(const instance *owner, int packet_number) {
+    return &owner->geometry->packets[packet_number - owner->first_packet];
+}
+
+static inline const box *box_of(const instance *owner, int packet_number) {
+    return &owner->geometry->boxes[packet_number - owner->first_packet];
+}
+
 static inline int32_t triangle_id_of(const packet_list *list, int slot) {
     const instance *owner = owner_of(list, slot / PACKET);
-    return owner->first_triangle + owner->geometry->packets[slot / PACKET - owner->first_packet].id[slot % PACKET];
+    return owner->first_triangle + packet_of(owner, slot / PACKET)->id[slot % PACKET];
 }
 
 static inline vec3 in_scene_units(const ps_scene *scene, vec3 world) {

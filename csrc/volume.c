@@ -36,8 +36,8 @@ typedef struct {
 // 1 if the triangle's corners turn counter-clockwise as the light sees them, -1 if clockwise, 0 if it casts nothing.
 static int weight_of(const extrusion *state, const instance *owner, const packet *source, int lane) {
     vec3 a = moved(&owner->placement, corner_of(source, 0, lane));
-    vec3 normal = cross(subtract(moved(&owner->placement, corner_of(source, 1, lane)), a),
-                        subtract(moved(&owner->placement, corner_of(source, 2, lane)), a));
+    vec3 normal = triangle_normal(a, moved(&owner->placement, corner_of(source, 1, lane)),
+                                  moved(&owner->placement, corner_of(source, 2, lane)));
     double side = dot(normal, subtract(state->light, scaled(a, state->light_w)));
     if (!(side * side > ON_SURFACE * ON_SURFACE * dot(normal, normal)))
         return 0;

@@ -89,7 +89,7 @@ static void count_volume_tile(void *context, int tile, worker *self) {
 
 static bool lies_on_plane(const packet_list *list, int slot, form height) {
     const instance *owner = owner_of(list, slot / PACKET);
-    const packet *source = &owner->geometry->packets[slot / PACKET - owner->first_packet];
+    const packet *source = packet_of(owner, slot / PACKET);
     form own = form_after(height, &owner->placement);
     bool level = true;
     for (int corner = 0; corner < 3; corner++)

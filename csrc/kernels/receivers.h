@@ -27,7 +27,7 @@ static void fetch_triangles(const ps_view *view, seen_triangles *seen) {
     for (int lane = 0; lane < HALF; lane++) {
         unsigned slot = seen->slots[lane];
         const instance *owner = &list->instances[owners[lane] = list->owners[slot / PACKET]];
-        const packet *source = &owner->geometry->packets[slot / PACKET - owner->first_packet];
+        const packet *source = packet_of(owner, (int)(slot / PACKET));
         for (int corner = 0; corner < 3; corner++) {
             vec3 point = corner_of(source, corner, (int)(slot % PACKET));
             local[corner][0][lane] = point.x;

@@ -20,7 +20,7 @@ INLINE void prefetch_branch(const pass *walked, int level, int child) {
             __builtin_prefetch(walked->list->owners + (size_t)child * BRANCHES);
     } else {
         const instance *owner = owner_of(walked->list, child);
-        prefetch(&owner->geometry->packets[child - owner->first_packet], offsetof(packet, id));
+        prefetch(packet_of(owner, child), offsetof(packet, id));
     }
 }
 
